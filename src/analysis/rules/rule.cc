@@ -1,0 +1,82 @@
+#include "analysis/rules/rule.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+
+namespace opsmith {
+
+const std::vector<const Rule*>& all_rules() {
+  static const std::vector<const Rule*> rules = [] {
+    std::vector<const Rule*> all;
+    for (const auto family : {input_rules(), step_rules(), fusion_rules(), launch_rules(), scalar_rules(),
+                              pipeline_rules(), compute_rules(), memory_rules()}) {
+      for (const Rule& rule : family) all.push_back(&rule);
+    }
+    return all;
+  }();
+  return rules;
+}
+
+std::vector<const RuleText*> find_rules(const std::string& name) {
+  const auto is_name = [word = fold(name)](std::string_view text) {
+    return !word.empty() && fold(text) == word;
+  };
+  std::vector<const RuleText*> found;
+  std::vector<std::string> names;
+  for (const Rule* rule : all_rules()) {
+    const std::vector<std::string_view> checks = split(split(rule->text.origin, ';')[0], ',');
+    if (name.empty() || is_name(rule->text.name) || std::ranges::any_of(checks, is_name))
+      found.push_back(&rule->text);
+    names.emplace_back(rule->text.name);
+  }
+  if (found.empty())
+    fail("unknown rule '{}'{} (`opsmith explain` lists them)", name, suggestion(name, names));
+  return found;
+}
+
+double Probe::lead_over_next_us(Metric pipe) const {
+  double next = 0;
+  for (std::size_t i = 0; i < kPipeCount; ++i) {
+    if (Metric(i) != pipe && Metric(i) != Metric::scalar) next = std::max(next, busy(Metric(i)));
+  }
+  return (busy(pipe) - next) * core_us();
+}
+
+std::string Probe::pipes() const {
+  static constexpr std::array kNames = {"cube", "vector", "scalar", "MTE1", "MTE2", "MTE3", "fixpipe"};
+  std::array<std::size_t, kPipeCount> order = {0, 1, 2, 3, 4, 5, 6};
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t pipe) { return busy(Metric(pipe)); });
+  std::vector<std::string> parts;
+  for (const std::size_t pipe : order) {
+    const double share = busy(Metric(pipe));
+    const bool matters =
+        parts.size() < 3 || share >= kAttainable || (Metric(pipe) == Metric::cube && share > 0.01);
+    if (share > 0.005 && matters) parts.push_back(fmt::format("{} {}", kNames[pipe], format_share(share)));
+  }
+  return join(parts, ", ");
+}
+
+std::string Probe::efficiency() const {
+  const Roofline& roofline = op.roofline;
+  if (op.work.on_cube() && roofline.side != Bound::memory && known(op.rate.mfu)) {
+    return fmt::format("MFU {}{}", op.work.may_overstate ? "at most " : "", format_share(op.rate.mfu));
+  }
+  if (!known(roofline.bandwidth_gbs))
+    return known(load.cube_share) ? fmt::format("MFU at most {}", format_share(load.cube_share)) : "";
+  const std::string rate = format_digits(roofline.bandwidth_gbs) + " GB/s";
+  if (roofline.from_l2) return rate + " with the help of L2";
+  return known(roofline.bandwidth_share)
+             ? fmt::format("{}, {} of the memory's peak", rate, format_share(roofline.bandwidth_share))
+             : rate;
+}
+
+std::string Probe::figures() const {
+  std::vector<std::string> parts = {efficiency(), pipes()};
+  if (!parts[1].empty()) parts[1].insert(0, "busy: ");
+  std::erase(parts, "");
+  return join(parts, "; ");
+}
+
+}  // namespace opsmith

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/operators.h"
+
+namespace opsmith {
+
+/// Times at which no task ran.
+struct Gaps {
+  static constexpr double kNoticeableUs = 10;
+  static constexpr double kStallUs = 1000;
+
+  std::size_t count = 0;  ///< Of those from kNoticeableUs to kStallUs.
+  double total_us = 0;
+  std::size_t stalls = 0;
+  double stall_us = 0;
+  double longest_us = 0;
+  const Task* after_longest = nullptr;
+};
+
+struct WallTime {
+  std::vector<StepSplit> steps;
+  StepSplit whole;
+  Gaps gaps;
+};
+
+/// Splits the span of the tasks as the profiler does for step_trace_time.csv. Needs an exact clock.
+WallTime split_wall_time(const Run& run, const OperatorTable& table);
+
+/// Whether the tasks leave far more idle time than their own Wait Time column admits, as an excerpt does.
+bool has_missing_rows(const Run& run, double idle_us);
+
+/// The profiler's own split, for when the tasks cannot give one.
+WallTime recorded_wall_time(const std::vector<StepSplit>& steps);
+
+}  // namespace opsmith

@@ -1,0 +1,148 @@
+#include "app/cli.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "app/output.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace opsmith {
+namespace {
+
+constexpr int kCouldNotDoTheJob = 2;
+
+struct BoundCommand {
+  const Command* command;
+  CLI::App* parser;
+  std::vector<std::pair<std::string, CLI::Option*>> options;
+};
+
+CLI::Option* add_option(CLI::App& parser, const Option& option) {
+  const bool positional = option.kind == Option::Kind::positional || option.kind == Option::Kind::positionals;
+  std::vector<std::string> spellings;
+  for (const std::string_view name : split(option.name, ',')) {
+    if (name.size() == 1) spellings.push_back("-" + std::string(name));
+    if (name != "o") spellings.push_back((positional ? "" : "--") + std::string(name));
+  }
+  const std::string help(option.help);
+  if (option.kind == Option::Kind::flag)
+    return parser.add_flag(join(spellings, ","), help)->disable_flag_override();
+  CLI::Option* added =
+      parser.add_option(join(spellings, ","), help)->type_name(std::string(option.placeholder));
+  if (option.kind == Option::Kind::positionals) added->expected(1, -1)->allow_extra_args();
+  return added->required(option.required);
+}
+
+std::vector<BoundCommand> add_commands(CLI::App& program) {
+  std::vector<BoundCommand> bound;
+  for (const Command& command : commands()) {
+    const std::vector<std::string_view> words = split(command.name, ' ');
+    CLI::App* parent = words.size() > 1 ? program.get_subcommand(std::string(words[0])) : &program;
+    CLI::App* parser = parent->add_subcommand(std::string(words.back()), std::string(command.summary));
+    std::string footer = "Examples:";
+    for (const std::string_view example : split(command.examples, '\n'))
+      footer += "\n  " + std::string(example);
+    parser->footer(footer);
+    BoundCommand& entry = bound.emplace_back(BoundCommand{&command, parser});
+    if (!command.run) continue;
+    std::vector<Option> options = command.options;
+    options.insert(options.end(), {kFormatOption, kOutputOption});
+    for (const Option& option : options)
+      entry.options.emplace_back(split(option.name, ',')[0], add_option(*parser, option));
+  }
+  return bound;
+}
+
+/// CLI11 would only say that it did not expect the word.
+void check_spelling(CLI::App& program, const std::vector<std::string>& words) {
+  CLI::App* parser = &program;
+  for (const std::string& word : words) {
+    if (word == "--") return;
+    std::vector<std::string> names;
+    if (word.starts_with("--")) {
+      const std::string name = word.substr(0, word.find('='));
+      if (parser->get_option_no_throw(name)) continue;
+      for (const CLI::Option* option : parser->get_options()) {
+        for (const std::string& each : option->get_lnames()) names.push_back("--" + each);
+      }
+      fail("unknown option '{}'{} (--help lists them)", name, suggestion(name, names));
+    }
+    for (const CLI::App* child : parser->get_subcommands({})) names.push_back(child->get_name());
+    if (names.empty() || word.starts_with('-')) continue;
+    if (std::ranges::count(names, word) == 0)
+      fail("unknown command '{}'{} (there are {})", word, suggestion(word, names), join(names, ", "));
+    parser = parser->get_subcommand(word);
+  }
+}
+
+int run_command(const BoundCommand& bound, const Console& console, ProgressLine& progress) {
+  Arguments arguments;
+  for (const auto& [name, option] : bound.options) {
+    if (option->count() > 0) arguments.values[name] = option->results();
+  }
+  const Destination destination(arguments, console);
+  return bound.command->run(
+      arguments,
+      {.show =
+           [&](const View& view) {
+             progress.clear();
+             destination.write(view);
+           },
+       .warn =
+           [&](const std::string& warning) {
+             progress.clear();
+             console.err << "opsmith: warning: " << printable(warning) << '\n';
+           },
+       .progress = [&](std::uint64_t done, std::uint64_t total) { progress.update(done, total); }});
+}
+
+}  // namespace
+
+Console standard_console() {
+  Console console = {std::cout, std::cerr, {}, isatty(STDERR_FILENO) == 1};
+  winsize size = {};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    console.terminal.columns = std::clamp<std::size_t>(size.ws_col, 100, 160);
+  const char* term = std::getenv("TERM");
+  console.terminal.colour =
+      isatty(STDOUT_FILENO) == 1 && !std::getenv("NO_COLOR") && term && std::string_view(term) != "dumb";
+  return console;
+}
+
+int run_cli(std::vector<std::string> words, const Console& console) {
+  CLI::App program("A workbench for NPU operator kernels.", "opsmith");
+  program.set_version_flag("--version", "opsmith " OPSMITH_VERSION);
+  program.require_subcommand(0, 1);
+  const std::vector<BoundCommand> commands = add_commands(program);
+  program.footer(
+      "Examples:\n  opsmith diagnose PROF_000001_*/\n  opsmith mfu matmul --m 4096 --n 4096 --k 1024 --time "
+      "170us --chip 910B4\n  opsmith diagnose --help");
+  ProgressLine progress(console);
+  try {
+    if (!words.empty() && words[0] == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
+    check_spelling(program, words);
+    std::ranges::reverse(words);
+    program.parse(words);
+    for (const BoundCommand& bound : commands) {
+      if (bound.parser->parsed() && bound.command->run) return run_command(bound, console, progress);
+    }
+    console.err << program.help();
+  } catch (const CLI::Success& request) {
+    return program.exit(request, console.out, console.err);
+  } catch (const CLI::ParseError& error) {
+    console.err << "opsmith: error: " << printable(error.what()) << " (see --help)\n";
+  } catch (const std::exception& error) {
+    progress.clear();
+    console.err << "opsmith: error: " << printable(error.what()) << '\n';
+  }
+  return kCouldNotDoTheJob;
+}
+
+}  // namespace opsmith

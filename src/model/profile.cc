@@ -1,0 +1,17 @@
+#include "model/profile.h"
+
+#include <algorithm>
+
+namespace opsmith {
+
+Location location_of(const Run& run, const Task& task) {
+  const Source& source = run.sources[task.source];
+  return {source.path, source.has_lines ? task.line : 0};
+}
+
+std::uint32_t row_of(const Run& run, const Task& task) {
+  const std::vector<std::uint32_t>& others = run.sources[task.source].lines_without_data;
+  return task.line - static_cast<std::uint32_t>(std::ranges::lower_bound(others, task.line) - others.begin());
+}
+
+}  // namespace opsmith

@@ -101,6 +101,10 @@ Report diagnose(Profile profile, const ChipTable& chips, const DiagnoseOptions& 
   for (Run& run : profile.runs) runs.push_back(gather_facts(std::move(run), chips, options, report.warnings));
   if (!options.op.empty()) require_operator(runs, options.op);
   report.straggler = compare_ranks(runs, labels);
+  if (report.straggler) {
+    const RunFacts& straggler = runs[*report.straggler];
+    report.straggler_lead_us = straggler.wall.whole.own_us() - straggler.standing.quickest.own_us();
+  }
 
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (Finding& finding : apply_rules(runs[i], i)) report.findings.push_back(std::move(finding));

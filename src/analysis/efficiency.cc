@@ -11,12 +11,15 @@ namespace {
 /// Above any chip's ratio of peak to bandwidth, so the memory's speed does not matter.
 constexpr double kSurelyComputeFlopsPerByte = 600;
 
+constexpr double kFastestL2Gbs = 8800;
+
 void place_bandwidth(Operator& op, const Chip& chip) {
   Roofline& roofline = op.roofline;
   roofline.bandwidth_gbs = ratio(op.traffic.bytes, op.call_us) / 1e3;
   roofline.bandwidth_share = roofline.bandwidth_gbs / chip.memory_gbs;
-  const double l2_gbs = value_or(chip.l2_gbs, 5 * value_or(chip.memory_gbs, 1800));
-  if (!(roofline.bandwidth_share > 1) && !(roofline.bandwidth_gbs > l2_gbs)) return;
+  const double memory_gbs = value_or(chip.memory_gbs, chip.fastest_memory_gbs);
+  const double l2_gbs = value_or(chip.l2_gbs, value_or(5 * memory_gbs, kFastestL2Gbs));
+  if (!(roofline.bandwidth_gbs > std::fmin(memory_gbs, l2_gbs))) return;
   roofline.bandwidth_share = kUnknown;
   // L2 can hold the inputs from the operator before, and take writes that it stores later.
   const double beyond_l2_gbs = (op.traffic.bytes - 2 * chip.l2_mib * 0x1p20) / op.call_us / 1e3;
@@ -30,7 +33,8 @@ void place_on_roofline(Operator& op, const Chip& chip) {
   Roofline& roofline = op.roofline;
   const double flops = known(op.rate.tflops) ? op.work.sure_flops() : kUnknown;
   const double compute_us = flops / roofline.peak_tflops / 1e6;
-  const double memory_us = op.traffic.bytes / chip.memory_gbs / 1e3;
+  const double memory_us =
+      value_or(op.traffic.bytes / chip.memory_gbs / 1e3, roofline.from_l2 ? op.call_us : kUnknown);
   roofline.flops_per_byte = flops / op.traffic.bytes;
   if (op.work.on_cube()) {
     // One roof alone may be far below the other, and would promise too much.
@@ -48,10 +52,12 @@ bool is_scalar_bound(const Operator& op) {
   const Load& load = op.load;
   const double scalar = load.busy[Metric::scalar];
   // The scalar unit also counts as busy while it waits on a full queue, so it has to lead clearly.
-  const bool leads =
-      scalar > load.busy[load.lead] + 0.2 && load.busy[load.lead] < 0.6 && !(load.busy[Metric::cube] >= 0.4);
+  const bool leads = scalar > load.busy[load.lead] + 0.2 &&
+                     load.busy[load.lead] < (load.busy[Metric::cube] > 0.01 ? 0.5 : 0.6) &&
+                     !(load.busy[Metric::cube] >= 0.4);
   const double scalar_us = scalar * value_or(load.core_us, op.call_us);
-  return leads && (scalar_us >= 0.5 * op.call_us || scalar >= kAttainable) && scalar_us >= 3;
+  return leads && (scalar_us >= 0.5 * op.call_us || scalar >= kAttainable) && scalar_us >= 3 &&
+         op.call_us > 1.5 * launch_cost_us(op);
 }
 
 Bound bound_by_pipes(const Operator& op) {
@@ -71,8 +77,12 @@ Bound bound_of(const Operator& op) {
   if (op.kernel->engine == Engine::cpu) return Bound::cpu;
   if (op.kernel->engine == Engine::accelerator) return Bound::unknown;
   const double roof_share = op.roofline.ideal_us / op.call_us;
-  if (roof_share >= 0.7 && !(op.roofline.from_l2 && op.load.has_pipes())) return op.roofline.side;
-  if (op.load.has_pipes()) return bound_by_pipes(op);
+  const Bound by_pipes = op.load.has_pipes() ? bound_by_pipes(op) : Bound::unknown;
+  // With its data in L2, an operator can pass the memory's roof and be bound by something else.
+  const bool pipes_know_better =
+      op.roofline.from_l2 && by_pipes != Bound::unknown && (by_pipes != Bound::latency || op.call_us < 10);
+  if (roof_share >= 0.7 && !pipes_know_better) return op.roofline.side;
+  if (by_pipes != Bound::unknown) return by_pipes;
   if (roof_share >= 0.5) return op.roofline.side;
   if (op.load.busy[Metric::cube] >= 0.7 || op.load.busy[Metric::vector] >= 0.7) return Bound::compute;
   return op.call_us < 5 ? Bound::latency : Bound::unknown;
@@ -88,6 +98,9 @@ Rate rate_of(double flops, double duration_us, double peak_tflops) {
 Work checked_work(const Kernel& kernel, const std::string& type, const Counters& counters,
                   const LogicalShapes& logical, const Chip& chip) {
   Work work = count_work({kernel, type, logical, counter_flops(counters, chip, DType::fp16)});
+  const bool too_fast_for_fp32 = counter_rules_out(work.flops, counter_flops(counters, chip, DType::fp32));
+  if (work.on_cube() && work.dtype == DType::fp32 && !kernel.hf32 && too_fast_for_fp32)
+    work.dtype = DType::hf32;
   check_against_counter(work, counters, chip);
   return work;
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/rules/rule.h"
+#include "base/digest.h"
 #include "base/parallel.h"
 
 namespace opsmith {
@@ -14,8 +15,14 @@ constexpr std::size_t kMaxLocations = 5;
 struct Case {
   const Rule* rule;
   const Operator* op;
+  std::uint64_t type_hash;
   double saving_us;  ///< Over all calls.
 };
+
+/// Helper tasks without counters may share a kernel's name, and its counters say nothing about them.
+std::size_t diagnosed_calls(const Operator& op) {
+  return op.calls - (op.load.has_pipes() ? op.calls_without_counters : 0);
+}
 
 /// Appends the operator's cause and its details.
 void test_operator(Operator& op, const Chip& chip, std::vector<Case>& cases) {
@@ -30,9 +37,9 @@ void test_operator(Operator& op, const Chip& chip, std::vector<Case>& cases) {
     if (!hit) continue;
     if (is_cause) op.cause = &rule->text;
     // Slow outliers such as the first launch are not the kernel's to save.
-    const double total_us = std::min(hit->saving_us * static_cast<double>(op.calls),
+    const double total_us = std::min(hit->saving_us * static_cast<double>(diagnosed_calls(op)),
                                      hit->saving_us / value_or(op.call_us, op.mean_us()) * op.total_us);
-    cases.push_back({rule, &op, positive_or_unknown(std::min(total_us, op.total_us))});
+    cases.push_back({rule, &op, op.type_hash, positive_or_unknown(std::min(total_us, op.total_us))});
   }
 }
 
@@ -40,7 +47,9 @@ std::string describe(const Operator& op, bool with_label) {
   std::string text = with_label ? op.label() : "";
   const std::string shapes = shorten(shapes_text(op.kernel->inputs), 36);
   if (!shapes.empty()) text += (text.empty() ? "" : " ") + shapes;
-  const std::string calls = fmt::format("{} x {}", op.calls, format_time(value_or(op.call_us, op.mean_us())));
+  std::string calls = fmt::format("{} x {}", op.calls, format_time(value_or(op.call_us, op.mean_us())));
+  if (diagnosed_calls(op) < op.calls)
+    calls += fmt::format(", of which {} have counters", diagnosed_calls(op));
   return text.empty() ? calls : fmt::format("{} ({})", text, calls);
 }
 
@@ -64,8 +73,7 @@ Finding group_finding(std::vector<Case>& cases, const RunFacts& facts) {
     finding.calls += each.op->calls;
     finding.total_us += each.op->total_us;
     saving_us += value_or(each.saving_us, 0);
-    one_type &= each.op->kernel->type == lead.kernel->type &&
-                (!lead.kernel->type.empty() || each.op->name == lead.name);
+    one_type &= each.type_hash == lead.type_hash;
     if (finding.locations.size() < leaders)
       finding.locations.push_back(location_of(*facts.run, each.op->sample));
   }
@@ -88,17 +96,18 @@ void add_operator_findings(RunFacts& facts, std::vector<Finding>& findings) {
         test_operator(operators[i], facts.chip.chip, batches[batch]);
     }
   });
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<Case>> groups;
+  DigestMap group_ids;
+  std::vector<std::vector<Case>> groups;
   for (const std::vector<Case>& batch : batches) {
     for (const Case& each : batch) {
-      const std::string& type = each.op->kernel->type;
-      groups[{each.rule->text.name, each.rule->across_types ? ""
-                                    : type.empty()          ? each.op->name
-                                                            : type}]
-          .push_back(each);
+      Digest key = {each.rule->across_types ? 0 : each.type_hash};
+      key.add(each.rule->text.name);
+      const std::uint32_t group = group_ids.insert(key, group_ids.size());
+      if (group == groups.size()) groups.emplace_back();
+      groups[group].push_back(each);
     }
   }
-  for (auto& [key, cases] : groups) findings.push_back(group_finding(cases, facts));
+  for (std::vector<Case>& cases : groups) findings.push_back(group_finding(cases, facts));
 }
 
 void add_run_findings(const RunFacts& facts, std::vector<Finding>& findings) {

@@ -24,17 +24,31 @@ struct Witness {
   double blocks = kUnknown;
   double mhz_per_round = kUnknown;  ///< The clock, divided by the rounds that the blocks took.
   double mhz_times_cores = kUnknown;
+  double cycles = kUnknown;
+  double duration_us = kUnknown;
+  double blocks_at_once = 0;  ///< At least.
 };
+
+/// Blocks so long that no two of them fit into the task each had a core.
+double blocks_at_once(std::vector<float> block_us, double duration_us) {
+  std::ranges::sort(block_us, std::greater());
+  std::size_t count = 1;
+  while (count < block_us.size() && block_us[count - 1] + block_us[count] > 1.02 * duration_us) ++count;
+  return static_cast<double>(count);
+}
 
 Witness witness_of(const Kernel& kernel, const Counters& counters, double duration_us) {
   const bool has_cube_side = known(counters.cube[Metric::cycles]) && kernel.engine != Engine::mix_vector;
   const CoreCounters& side = has_cube_side ? counters.cube : counters.vector;
   Witness witness = {.on_vector_cores = !has_cube_side || kernel.engine == Engine::vector,
-                     .blocks = positive_or_unknown(kernel.blocks)};
+                     .blocks = positive_or_unknown(kernel.blocks),
+                     .cycles = side[Metric::cycles],
+                     .duration_us = duration_us};
   if (!side.block_us.empty()) {
     double sum_us = 0;
     for (const float us : side.block_us) sum_us += us;
     witness.blocks = kUnknown;
+    witness.blocks_at_once = blocks_at_once(side.block_us, duration_us);
     witness.mhz_per_round = side[Metric::cycles] / sum_us;
     return witness;
   }
@@ -63,7 +77,9 @@ std::size_t witnesses_for(const Candidate& candidate, const std::vector<Witness>
     const double mhz = chip.arch == kArchWithTimestamps
                            ? kUnknown
                            : witness.mhz_per_round * rounds_on(witness, chip.cube_cores, chip.vector_cores);
-    return (known(mhz) || known(witness.mhz_times_cores)) &&
+    const double cores = witness.on_vector_cores ? chip.vector_cores : chip.cube_cores;
+    const bool too_few_cores = witness.blocks_at_once > cores || witness.cycles > 1.02 * cores * candidate.mhz * witness.duration_us;
+    return !too_few_cores && (known(mhz) || known(witness.mhz_times_cores)) &&
            (!known(mhz) || near(mhz, candidate.mhz, kTolerance)) &&
            (!known(witness.mhz_times_cores) ||
             near(witness.mhz_times_cores, candidate.mhz * chip.cube_cores, kTolerance));
@@ -103,6 +119,7 @@ class Identifier {
       choice = by_figures();
     }
     choice.rated_mhz = choice.chip.mhz;
+    notice_slower_part(choice);
     choice.fewest_cube_cores = value_or(choice.chip.cube_cores, choice.fewest_cube_cores);
     choice.fewest_vector_cores = value_or(choice.chip.vector_cores, choice.fewest_vector_cores);
     return choice;
@@ -111,6 +128,22 @@ class Identifier {
  private:
   static void set_measured(ChipChoice& choice, double Chip::* figure, double value) {
     choice.chip.*figure = value_or(value, choice.chip.*figure);
+  }
+
+  /// Some 310B boards report the fast part's clock, yet every task lasts its cycles at the slow part's
+  /// plus a launch. With one core nothing else explains that, and it must not pass for start-up time.
+  void notice_slower_part(ChipChoice& choice) const {
+    constexpr double kLongestLaunchUs = 3;
+    for (const Chip& chip : table_.chips) {
+      if (choice.chip.cube_cores != 1 || chip.arch != choice.chip.arch || !(chip.mhz < 0.8 * choice.chip.mhz))
+        continue;
+      std::vector<double> rest_us;
+      for (const Witness& witness : witnesses_)
+        rest_us.push_back(witness.duration_us - witness.cycles / chip.mhz);
+      if (!(median(rest_us) >= 0 && median(rest_us) <= kLongestLaunchUs)) continue;
+      choice.slower_mhz = chip.mhz;
+      choice.remark = fmt::format("but the durations fit the {} at {} MHz", chip.name, chip.mhz);
+    }
   }
 
   [[nodiscard]] std::vector<Candidate> fitting_record() const {
@@ -247,6 +280,7 @@ void apply_name(const ChipTable& table, const std::string& name, ChipChoice& cho
                 std::vector<std::string>& warnings) {
   const Chip& named = require_chip(table, name);
   const Chip& found = choice.chip;
+  const bool counted_cores = known(found.cube_cores);
   const bool names_family = !find_chip(table, name);
   if (names_family && found.arch == named.arch && known(found.cube_cores * found.mhz)) {
     // The profile says which part of the family it is.
@@ -260,7 +294,7 @@ void apply_name(const ChipTable& table, const std::string& name, ChipChoice& cho
     return;
   }
   if (differs(named.arch, found.arch) || differs(named.cube_cores, found.cube_cores) ||
-      differs(named.mhz, found.mhz)) {
+      (differs(named.mhz, found.mhz) && named.mhz != choice.slower_mhz)) {
     warnings.push_back(fmt::format("--chip means {}, but the profile shows {}; going by --chip",
                                    describe(named), describe(found)));
   }
@@ -268,8 +302,10 @@ void apply_name(const ChipTable& table, const std::string& name, ChipChoice& cho
   choice.chip = named;
   choice.source = "--chip";
   choice.alternatives.clear();
-  choice.fewest_cube_cores = value_or(choice.fewest_cube_cores, named.cube_cores);
-  choice.fewest_vector_cores = value_or(choice.fewest_vector_cores, named.vector_cores);
+  // Rules on core use go by the cores that ran, where the profile is sure of them.
+  if (counted_cores) return;
+  choice.fewest_cube_cores = named.cube_cores;
+  choice.fewest_vector_cores = named.vector_cores;
 }
 
 }  // namespace

@@ -1,15 +1,18 @@
 #include "analysis/load.h"
 
 #include <algorithm>
-#include <numeric>
+#include <climits>
 
 namespace opsmith {
 namespace {
 
 double side_time_us(const CoreCounters& side, double cores) {
   if (side.block_us.empty()) return side[Metric::time_us];
-  const double sum_us = std::accumulate(side.block_us.begin(), side.block_us.end(), 0.0);
-  return std::fmax(std::ranges::max(side.block_us), ratio(sum_us, cores));
+  // Blocks beyond the core count go round the cores again.
+  std::vector<double> core_us(std::clamp<std::size_t>(to_count(cores, INT_MAX), 1, side.block_us.size()));
+  for (std::size_t block = 0; block < side.block_us.size(); ++block)
+    core_us[block % core_us.size()] += side.block_us[block];
+  return std::ranges::max(core_us);
 }
 
 double working_blocks(const std::vector<float>& block_us) {
@@ -33,7 +36,7 @@ Load load_of(const Kernel& kernel, const Counters& counters, double duration_us,
   const double length = std::max(cube_length, vector_length);
 
   Load load;
-  load.core_us = std::min(longest_us, duration_us);
+  load.core_us = std::min(longest_us * value_or(choice.rated_mhz / choice.slower_mhz, 1), duration_us);
   for (std::size_t i = 0; i < kPipeCount; ++i) {
     const Metric pipe{static_cast<std::uint8_t>(i)};
     load.busy.set(pipe, std::fmax(counters.cube[pipe] * value_or(ratio(cube_length, length), 1),
@@ -54,6 +57,8 @@ Load load_of(const Kernel& kernel, const Counters& counters, double duration_us,
       load.on_vector_cores && kernel.engine == Engine::mix_cube ? kernel.mix_blocks : kernel.blocks;
   load.cores_used = std::min(
       side.block_us.empty() ? positive_or_unknown(blocks) : working_blocks(side.block_us), load.cores);
+  const double missed_bytes = side[Metric::loaded_bytes] * (1 - side[Metric::l2_hit_rate]);
+  load.counted_memory_us = missed_bytes / choice.chip.memory_gbs / 1e3;
   const double cycles_per_core = choice.rated_mhz * duration_us;
   load.cores_active = ratio(side[Metric::cycles], cycles_per_core);
   const double cube_share = ratio(counters.cube[Metric::cube] * counters.cube[Metric::cycles],

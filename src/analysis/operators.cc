@@ -1,11 +1,13 @@
 #include "analysis/operators.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include <bit>
 #include <span>
 
 #include "base/digest.h"
 #include "base/parallel.h"
+#include "base/sort.h"
 
 namespace opsmith {
 namespace {
@@ -26,7 +28,7 @@ std::string_view name_without_serial(const Kernel& kernel) {
 
 Digest operator_key(const Kernel& kernel) {
   thread_local std::vector<std::int64_t> numbers;
-  numbers = {static_cast<int>(kernel.engine), kernel.blocks, kernel.mix_blocks, kernel.hf32 ? 1 : 0,
+  numbers = {static_cast<int>(kernel.engine), kernel.blocks, kernel.mix_blocks, kernel.hf32 == true ? 1 : 0,
              std::ssize(kernel.inputs)};
   for (const std::vector<Tensor>* tensors : {&kernel.inputs, &kernel.outputs}) {
     for (const Tensor& tensor : *tensors) {
@@ -43,43 +45,195 @@ Digest operator_key(const Kernel& kernel) {
   return key;
 }
 
-struct Group {
+std::uint64_t type_hash(const Operator& op) {
+  Digest digest;
+  digest.add(op.kernel->type.empty() ? op.name : op.kernel->type);
+  return digest.value;
+}
+
+/// A launch as one number that sorts by duration: from the top, its duration, its counters' state and
+/// its place in the run.
+class LaunchKeys {
+ public:
+  LaunchKeys(const BigVector<Task>& tasks, std::int64_t longest_ns)
+      : tasks_(tasks),
+        index_bits_(static_cast<int>(std::bit_width(tasks.size()))),
+        // Only a task of minutes among millions makes the order coarser than a nanosecond.
+        lost_bits_(std::max(
+            static_cast<int>(std::bit_width(static_cast<std::uint64_t>(longest_ns))) + 2 + index_bits_ - 64,
+            0)) {}
+
+  [[nodiscard]] std::uint64_t key(std::uint32_t index, const Task& task) const {
+    return (static_cast<std::uint64_t>(task.duration_ns >> lost_bits_) * 4 + static_cast<int>(task.counters))
+               << index_bits_ |
+           index;
+  }
+  [[nodiscard]] const Task& task(std::uint64_t key) const {
+    return tasks_[key & ((std::uint64_t{1} << index_bits_) - 1)];
+  }
+  [[nodiscard]] CounterState state(std::uint64_t key) const {
+    return static_cast<CounterState>(key >> index_bits_ & 3);
+  }
+
+ private:
+  const BigVector<Task>& tasks_;
+  int index_bits_;
+  int lost_bits_;
+};
+
+/// One thread's stretch of the tasks, seen from one group.
+struct Share {
   std::uint32_t first_task = UINT32_MAX;
   std::uint32_t calls = 0;
   double total_ns = 0;
-};
-
-struct Launch {
-  std::int64_t duration_ns;
-  std::uint32_t task;
-  bool corrupt;
+  std::int64_t longest_ns = 0;
 };
 
 /// Returns the fastest and the slowest launch.
-std::pair<const Task*, const Task*> time_operator(std::span<Launch> launches, const Run& run, Operator& op) {
-  const auto middle = launches.begin() + std::ssize(launches) / 2;
-  std::ranges::nth_element(launches, middle, {}, &Launch::duration_ns);
-  const std::int64_t upper_ns = middle->duration_ns;
-  std::int64_t lower_ns = launches.size() % 2 == 1 ? upper_ns : 0;
-  const Launch* fastest = launches.data();
-  const Launch* slowest = launches.data();
-  for (const Launch& launch : launches) {
-    if (&launch < &*middle) lower_ns = std::max(lower_ns, launch.duration_ns);
-    if (launch.duration_ns < fastest->duration_ns) fastest = &launch;
-    if (launch.duration_ns > slowest->duration_ns) slowest = &launch;
-    op.corrupt_calls += launch.corrupt ? 1 : 0;
-  }
+std::pair<const Task*, const Task*> time_operator(std::span<std::uint64_t> keys, const LaunchKeys& launches,
+                                                  Operator& op) {
+  sort_keys(keys);
   // Of two middle launches the faster, as the slower may be the cold first one.
-  const Launch& sample = *std::ranges::min_element(launches, {}, [&](const Launch& launch) {
-    return std::pair(std::abs(launch.duration_ns - lower_ns) + (launch.corrupt ? std::int64_t{1} << 60 : 0),
-                     launch.task);
-  });
-  op.sample = run.tasks[sample.task];
-  op.call_us = op.median_us = static_cast<double>(lower_ns + upper_ns) / 2000;
-  op.min_us = static_cast<double>(fastest->duration_ns) / 1000;
-  op.max_us = static_cast<double>(slowest->duration_ns) / 1000;
-  return {&run.tasks[fastest->task], &run.tasks[slowest->task]};
+  op.sample = launches.task(keys[(keys.size() - 1) / 2]);
+  op.call_us = op.median_us =
+      to_us(op.sample.duration_ns + launches.task(keys[keys.size() / 2]).duration_ns) / 2;
+  op.min_us = launches.task(keys.front()).duration_us();
+  op.max_us = launches.task(keys.back()).duration_us();
+  for (const std::uint64_t key : keys) {
+    op.corrupt_calls += launches.state(key) == CounterState::corrupt ? 1 : 0;
+    op.calls_without_counters += launches.state(key) == CounterState::absent ? 1 : 0;
+  }
+  if (op.sample.counters != CounterState::sound &&
+      op.corrupt_calls + op.calls_without_counters < keys.size()) {
+    op.sample = launches.task(std::ranges::min(keys, {}, [&](std::uint64_t key) {
+      return std::pair(launches.state(key) != CounterState::sound,
+                       std::abs(launches.task(key).duration_us() - op.median_us));
+    }));
+  }
+  return {&launches.task(keys.front()), &launches.task(keys.back())};
 }
+
+/// Sorts a run's launches into groups, each pass over the tasks on all threads.
+class Grouping {
+ public:
+  explicit Grouping(const Run& run)
+      : run_(run), stretches_(run.tasks.size() < 50'000 ? 1 : std::min<std::size_t>(worker_count(), 4)) {}
+
+  OperatorTable table() {
+    number_groups();
+    count_calls();
+    const std::vector<std::uint32_t> order = largest_first();
+    OperatorTable table;
+    for (const std::uint32_t group : order) table.total_us += totals_[group].total_ns;
+    table.total_us /= 1000;
+
+    std::vector<std::uint32_t> operator_of(totals_.size(), OperatorTable::kNone);
+    std::vector<std::uint32_t> group_of_operator;
+    for (const std::uint32_t group : order) {
+      if (kernel_of(group).engine == Engine::placeholder) continue;
+      operator_of[group] = group_of_operator.size();
+      group_of_operator.push_back(group);
+    }
+    const LaunchKeys launches(run_.tasks, std::ranges::max(totals_, {}, &Share::longest_ns).longest_ns);
+    BigVector<std::uint64_t> keys = keys_by_group(launches);
+    table.extremes.resize(group_of_operator.size());
+    table.operators.resize(group_of_operator.size());
+    parallel_for_each(table.operators.size(), [&](std::size_t index) {
+      const std::uint32_t group = group_of_operator[index];
+      Operator& op = table.operators[index];
+      op.kernel = &kernel_of(group);
+      op.name = name_without_serial(*op.kernel);
+      op.type_hash = type_hash(op);
+      op.calls = totals_[group].calls;
+      op.total_us = totals_[group].total_ns / 1000;
+      table.extremes[index] = time_operator({&keys[starts_[group]], op.calls}, launches, op);
+    });
+    table.of_kernel = std::move(group_of_);
+    for (std::uint32_t& entry : table.of_kernel) entry = operator_of[entry];
+    return table;
+  }
+
+ private:
+  /// Calls `visit(stretch, index, task, group)` for every task.
+  template <typename Visit>
+  void for_each_task(Visit visit) const {
+    parallel_for(stretches_, [&](std::size_t stretch, std::size_t /*worker*/) {
+      const std::size_t end = run_.tasks.size() * (stretch + 1) / stretches_;
+      for (std::size_t index = run_.tasks.size() * stretch / stretches_; index < end; ++index) {
+        visit(stretch, static_cast<std::uint32_t>(index), run_.tasks[index],
+              group_of_[run_.tasks[index].kernel]);
+      }
+    });
+  }
+
+  [[nodiscard]] const Kernel& kernel_of(std::uint32_t group) const {
+    return run_.kernels[run_.tasks[totals_[group].first_task].kernel];
+  }
+
+  void number_groups() {
+    std::vector<Digest> keys(run_.kernels.size());
+    parallel_for_each(keys.size(),
+                      [&](std::size_t kernel) { keys[kernel] = operator_key(run_.kernels[kernel]); });
+    DigestMap ids(keys.size());
+    group_of_.reserve(keys.size());
+    for (const Digest& key : keys) group_of_.push_back(ids.insert(key, ids.size()));
+    totals_.resize(ids.size());
+  }
+
+  void count_calls() {
+    shares_.assign(stretches_, totals_);
+    for_each_task([&](std::size_t stretch, std::uint32_t index, const Task& task, std::uint32_t group) {
+      Share& share = shares_[stretch][group];
+      if (share.calls++ == 0) share.first_task = index;
+      share.total_ns += static_cast<double>(task.duration_ns);
+      share.longest_ns = std::max(share.longest_ns, task.duration_ns);
+    });
+    for (const std::vector<Share>& shares : shares_) {
+      for (std::size_t group = 0; group < totals_.size(); ++group) {
+        Share& total = totals_[group];
+        total = {std::min(total.first_task, shares[group].first_task), total.calls + shares[group].calls,
+                 total.total_ns + shares[group].total_ns,
+                 std::max(total.longest_ns, shares[group].longest_ns)};
+      }
+    }
+  }
+
+  /// Kernel numbers depend on which thread met a kernel first; this order does not.
+  [[nodiscard]] std::vector<std::uint32_t> largest_first() const {
+    std::vector<SortKey> keys;
+    for (const Share& total : totals_) {
+      if (total.calls > 0) keys.push_back({total.first_task, ~std::bit_cast<std::uint64_t>(total.total_ns)});
+    }
+    sort_keys(keys);
+    std::vector<std::uint32_t> order;
+    order.reserve(keys.size());
+    for (const SortKey& key : keys) order.push_back(group_of_[run_.tasks[key.minor].kernel]);
+    return order;
+  }
+
+  BigVector<std::uint64_t> keys_by_group(const LaunchKeys& launches) {
+    std::vector<std::vector<std::uint32_t>> cursors(stretches_, std::vector<std::uint32_t>(totals_.size()));
+    std::uint32_t next = 0;
+    for (std::size_t group = 0; group < totals_.size(); ++group) {
+      starts_.push_back(next);
+      for (std::size_t stretch = 0; stretch < stretches_; ++stretch) {
+        cursors[stretch][group] = std::exchange(next, next + shares_[stretch][group].calls);
+      }
+    }
+    BigVector<std::uint64_t> keys(next);
+    for_each_task([&](std::size_t stretch, std::uint32_t index, const Task& task, std::uint32_t group) {
+      keys[cursors[stretch][group]++] = launches.key(index, task);
+    });
+    return keys;
+  }
+
+  const Run& run_;
+  const std::size_t stretches_;
+  std::vector<std::uint32_t> group_of_;  ///< By kernel.
+  std::vector<std::vector<Share>> shares_;
+  std::vector<Share> totals_;
+  std::vector<std::uint32_t> starts_;  ///< Of each group's sort keys.
+};
 
 OperatorTable from_type_totals(const Run& run) {
   OperatorTable table;
@@ -91,6 +245,7 @@ OperatorTable from_type_totals(const Run& run) {
                                .min_us = type.min_us,
                                .max_us = type.max_us,
                                .sample = {.line = type.line}});
+    table.operators.back().type_hash = type_hash(table.operators.back());
     table.total_us += type.total_us;
   }
   std::ranges::stable_sort(table.operators, std::greater(), &Operator::total_us);
@@ -101,65 +256,13 @@ OperatorTable from_type_totals(const Run& run) {
 }  // namespace
 
 OperatorTable group_operators(const Run& run) {
-  if (run.tasks.empty()) return from_type_totals(run);
-  std::vector<Digest> keys(run.kernels.size());
-  parallel_for_each(keys.size(),
-                    [&](std::size_t kernel) { keys[kernel] = operator_key(run.kernels[kernel]); });
-  DigestMap group_ids;
-  std::vector<std::uint32_t> group_of;
-  group_of.reserve(keys.size());
-  for (const Digest& key : keys) group_of.push_back(group_ids.insert(key, group_ids.size()));
+  return run.tasks.empty() ? from_type_totals(run) : Grouping(run).table();
+}
 
-  std::vector<Group> groups(group_ids.size());
-  for (std::uint32_t task = 0; task < run.tasks.size(); ++task) {
-    Group& group = groups[group_of[run.tasks[task].kernel]];
-    if (group.calls++ == 0) group.first_task = task;
-    group.total_ns += static_cast<double>(run.tasks[task].duration_ns);
-  }
-
-  // Kernel numbers depend on which thread met a kernel first; this order does not.
-  std::vector<std::uint32_t> order(groups.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](std::uint32_t group) { return groups[group].calls == 0; });
-  std::ranges::sort(order, {}, [&](std::uint32_t group) {
-    return std::pair(-groups[group].total_ns, groups[group].first_task);
-  });
-  const auto kernel_of = [&](std::uint32_t group) -> const Kernel& {
-    return run.kernels[run.tasks[groups[group].first_task].kernel];
-  };
-
-  OperatorTable table;
-  std::vector<std::uint32_t> cursors(groups.size());
-  std::uint32_t launch_count = 0;
-  for (const std::uint32_t group : order) {
-    cursors[group] = std::exchange(launch_count, launch_count + groups[group].calls);
-    table.total_us += groups[group].total_ns;
-  }
-  table.total_us /= 1000;
-  BigVector<Launch> launches(launch_count);
-  for (std::uint32_t index = 0; index < run.tasks.size(); ++index) {
-    const Task& task = run.tasks[index];
-    launches[cursors[group_of[task.kernel]]++] = {task.duration_ns, index, task.corrupt_counters};
-  }
-
-  std::erase_if(order, [&](std::uint32_t group) { return kernel_of(group).engine == Engine::placeholder; });
-  std::vector<std::uint32_t> operator_of(groups.size(), OperatorTable::kNone);
-  table.operators.resize(order.size());
-  table.extremes.resize(order.size());
-  parallel_for_each(order.size(), [&](std::size_t index) {
-    const Group& group = groups[order[index]];
-    Operator& op = table.operators[index];
-    operator_of[order[index]] = index;
-    op.kernel = &kernel_of(order[index]);
-    op.name = name_without_serial(*op.kernel);
-    op.calls = group.calls;
-    op.total_us = group.total_ns / 1000;
-    table.extremes[index] =
-        time_operator({&launches[cursors[order[index]] - group.calls], group.calls}, run, op);
-  });
-  table.of_kernel = std::move(group_of);
-  for (std::uint32_t& entry : table.of_kernel) entry = operator_of[entry];
-  return table;
+std::vector<const Task*> spread_tasks(const Run& run) {
+  std::vector<const Task*> tasks(std::min<std::size_t>(run.tasks.size(), 500));
+  for (std::size_t i = 0; i < tasks.size(); ++i) tasks[i] = &run.tasks[i * run.tasks.size() / tasks.size()];
+  return tasks;
 }
 
 CounterReader::CounterReader(const Run& run) {
@@ -168,7 +271,7 @@ CounterReader::CounterReader(const Run& run) {
 }
 
 Counters CounterReader::read(const Task& task) const {
-  if (task.corrupt_counters || !lookups_[task.source]) return {};
+  if (task.counters == CounterState::corrupt || !lookups_[task.source]) return {};
   return lookups_[task.source](task.record);
 }
 

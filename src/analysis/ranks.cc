@@ -23,7 +23,7 @@ std::vector<std::string> distinct_labels(const std::vector<Run>& runs, Label lab
   return labels;
 }
 
-double own_us(const RunFacts& facts) { return facts.wall.whole.compute_us + facts.wall.whole.idle_us; }
+double own_us(const RunFacts& facts) { return facts.wall.whole.own_us(); }
 
 /// Ranks of one job have different numbers or, without numbers, run at the same time.
 bool are_one_job(const std::vector<RunFacts>& runs) {

@@ -18,9 +18,9 @@ constexpr std::size_t kOperatorsOfAModel = 4;
 
 void keep_step(Run& run, int step) {
   std::erase_if(run.tasks, [&](const Task& task) { return task.step != step; });
+  std::erase_if(run.repeated_rows, [&](const Task& task) { return task.step != step; });
   std::erase_if(run.recorded_steps, [&](const StepSplit& recorded) { return recorded.step != step; });
   run.type_totals.clear();
-  run.recorded_wait_us = kUnknown;
 }
 
 /// An exact name or type wins, so that `--op Mul` leaves MatMul out.
@@ -125,7 +125,7 @@ void assess_operators(RunFacts& facts, const CounterReader& counters, const Logi
     if (!op.work.is_attention() || !known(op.work.flops)) return;
     // Layers with one shape may have different masks.
     for (const Task* task : {facts.table.extremes[i].first, facts.table.extremes[i].second}) {
-      const Work other = task->corrupt_counters
+      const Work other = task->counters == CounterState::corrupt
                              ? op.work
                              : checked_work(*op.kernel, type, counters.read(*task), logical, chip);
       if (other.kind == op.work.kind) continue;
@@ -161,23 +161,22 @@ std::string compare_with_sums(const Run& run, const WallTime& wall) {
              : "";
 }
 
-void split_time(RunFacts& facts) {
+void split_time(RunFacts& facts, const CounterReader& counters) {
   const Run& run = *facts.run;
   if (run.clock == Clock::exact) facts.wall = split_wall_time(run, facts.table);
-  facts.rows_missing = has_missing_rows(run, facts.wall.whole.idle_us) && facts.table.operators.size() > 1;
+  facts.rows_missing = facts.table.operators.size() > 1 && has_missing_rows(run, facts.wall, counters);
   facts.disagreement = compare_with_sums(run, facts.wall);
   facts.timed_by_tasks = !facts.wall.steps.empty() && !facts.rows_missing && facts.disagreement.empty();
   if (!facts.timed_by_tasks) facts.wall = recorded_wall_time(run.recorded_steps);
 }
 
 ClockSample sample_clock(const RunFacts& facts, const CounterReader& counters) {
-  constexpr std::size_t kSamples = 500;
   const Run& run = *facts.run;
   ClockSample clock;
   double sampled_us = 0;
   double lost_us = 0;
-  for (std::size_t i = 0; i < std::min(kSamples, run.tasks.size()); ++i) {
-    const Task& task = run.tasks[i * run.tasks.size() / std::min(kSamples, run.tasks.size())];
+  for (const Task* sampled : spread_tasks(run)) {
+    const Task& task = *sampled;
     const double mhz = launch_mhz(run.kernels[task.kernel], counters.read(task), facts.chip);
     if (!known(mhz / facts.chip.rated_mhz)) continue;
     ++clock.launches;
@@ -194,9 +193,10 @@ ClockSample sample_clock(const RunFacts& facts, const CounterReader& counters) {
 BigVector<TaskRow> list_tasks(const RunFacts& facts, const CounterReader& counters,
                               const LogicalShapes& logical) {
   const Run& run = *facts.run;
-  BigVector<TaskRow> rows(run.tasks.size());
+  BigVector<TaskRow> rows(run.tasks.size() + run.repeated_rows.size());
   parallel_for_each(rows.size(), [&](std::size_t i) {
-    const Task& task = run.tasks[i];
+    const bool repeat = i >= run.tasks.size();
+    const Task& task = repeat ? run.repeated_rows[i - run.tasks.size()] : run.tasks[i];
     const std::uint32_t index = facts.table.of_kernel[task.kernel];
     static const Operator kPlaceholder;
     const Operator& op = index == OperatorTable::kNone ? kPlaceholder : facts.table.operators[index];
@@ -210,7 +210,8 @@ BigVector<TaskRow> list_tasks(const RunFacts& facts, const CounterReader& counte
                task.kernel,
                task.source,
                work.kind,
-               task.corrupt_counters,
+               task.counters == CounterState::corrupt,
+               repeat,
                task.duration_us(),
                work.flops,
                counter_flops(own, facts.chip.chip, work.dtype),
@@ -243,7 +244,7 @@ RunFacts gather_facts(Run run, const ChipTable& chips, const DiagnoseOptions& op
 
   const LogicalShapes logical(facts.run->kernels);
   assess_operators(facts, counters, logical, options);
-  split_time(facts);
+  split_time(facts, counters);
   facts.clock = sample_clock(facts, counters);
   facts.whole_model = operators.size() >= kOperatorsOfAModel ||
                       std::ranges::any_of(operators, &Operator::communicates) ||

@@ -7,7 +7,7 @@
 namespace opsmith {
 namespace {
 
-constexpr std::string_view kUseMsprofOp = "run the kernel under `msprof op` and give its OPPROF folder";
+constexpr std::string_view kUseMsprofOp = "profile the kernel with `msprof op`";
 
 /// Which of the things that rules need any operator has.
 struct Supply {
@@ -96,7 +96,7 @@ void add_skipped(const RunFacts& facts, std::vector<Skipped>& skipped) {
   if (!supply.pipes)
     skip(Need::pipes, "pipe bounds", "the input has no sound pipe counters",
          "profile at Level1 with aic_metrics=PipeUtilization, or use `msprof op`");
-  if (!facts.timed_by_tasks && facts.whole_model) {
+  if (!facts.timed_by_tasks && (facts.whole_model || facts.rows_missing)) {
     skip(Need::timeline, facts.wall.steps.empty() ? "wall-time split" : "gaps and step MFU",
          why_untimed(facts), "give op_summary or kernel_details as the profiler wrote it");
   }

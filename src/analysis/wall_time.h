@@ -8,14 +8,14 @@ namespace opsmith {
 
 /// Times at which no task ran.
 struct Gaps {
-  static constexpr double kNoticeableUs = 10;
-  static constexpr double kStallUs = 1000;
+  static constexpr std::int64_t kNoticeableNs = 10'000;
+  static constexpr std::int64_t kStallNs = 1'000'000;
 
-  std::size_t count = 0;  ///< Of those from kNoticeableUs to kStallUs.
-  double total_us = 0;
+  std::size_t count = 0;  ///< Of those that are noticeable, but no stalls.
+  std::int64_t total_ns = 0;
   std::size_t stalls = 0;
-  double stall_us = 0;
-  double longest_us = 0;
+  std::int64_t stall_ns = 0;
+  std::int64_t longest_ns = kNoticeableNs - 1;
   const Task* after_longest = nullptr;
 };
 
@@ -29,7 +29,7 @@ struct WallTime {
 WallTime split_wall_time(const Run& run, const OperatorTable& table);
 
 /// Whether the tasks leave far more idle time than their own Wait Time column admits, as an excerpt does.
-bool has_missing_rows(const Run& run, double idle_us);
+bool has_missing_rows(const Run& run, const WallTime& wall, const CounterReader& counters);
 
 /// The profiler's own split, for when the tasks cannot give one.
 WallTime recorded_wall_time(const std::vector<StepSplit>& steps);

@@ -79,6 +79,11 @@ void check_spelling(CLI::App& program, const std::vector<std::string>& words) {
   }
 }
 
+void keep_until_exit(std::shared_ptr<const void> result) {
+  static auto* const kept = new std::shared_ptr<const void>();
+  *kept = std::move(result);
+}
+
 int run_command(const BoundCommand& bound, const Console& console, ProgressLine& progress) {
   Arguments arguments;
   for (const auto& [name, option] : bound.options) {
@@ -86,18 +91,18 @@ int run_command(const BoundCommand& bound, const Console& console, ProgressLine&
   }
   const Destination destination(arguments, console);
   return bound.command->run(
-      arguments,
-      {.show =
-           [&](const View& view) {
-             progress.clear();
-             destination.write(view);
-           },
-       .warn =
-           [&](const std::string& warning) {
-             progress.clear();
-             console.err << "opsmith: warning: " << printable(warning) << '\n';
-           },
-       .progress = [&](std::uint64_t done, std::uint64_t total) { progress.update(done, total); }});
+      arguments, {.show =
+                      [&](const View& view) {
+                        progress.clear();
+                        destination.write(view);
+                      },
+                  .warn =
+                      [&](const std::string& warning) {
+                        progress.clear();
+                        console.err << "opsmith: warning: " << printable(warning) << '\n';
+                      },
+                  .progress = [&](std::uint64_t done, std::uint64_t total) { progress.update(done, total); },
+                  .discard = keep_until_exit});
 }
 
 }  // namespace

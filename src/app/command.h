@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,6 +44,8 @@ struct Context {
   std::function<void(const View&)> show;
   std::function<void(const std::string&)> warn;
   Progress progress;
+  /// Takes a large result that is no longer needed. A process about to end need not spend time freeing it.
+  std::function<void(std::shared_ptr<const void>)> discard;
 };
 
 /// Front ends are made from these alone.

@@ -29,9 +29,11 @@ int run_diagnose(const Arguments& arguments, const Context& context) {
   const ChipTable chips = load_chips(arguments);
   if (arguments.has("chip")) require_chip(chips, options.chip.name);  // Before a long read.
 
-  const Report report = diagnose(read_profile(arguments.all("paths"), context.progress), chips, options);
-  std::ranges::for_each(report.warnings, context.warn);
-  context.show(report_view(report, top));
+  const auto report = std::make_shared<const Report>(
+      diagnose(read_profile(arguments.all("paths"), context.progress), chips, options));
+  std::ranges::for_each(report->warnings, context.warn);
+  context.show(report_view(*report, top));
+  context.discard(report);
   return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <type_traits>
 #include <vector>
 
 namespace opsmith {
@@ -20,6 +21,11 @@ struct BigAllocator {
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_big(count * sizeof(T))); }
   void deallocate(T* memory, std::size_t /*count*/) { std::free(memory); }
   bool operator==(const BigAllocator&) const = default;
+
+  /// Leaves plain numbers unset, so that a page costs nothing until it is filled.
+  template <typename U>
+    requires std::is_trivially_default_constructible_v<U>
+  void construct(U* /*element*/) {}
 };
 
 /// For arrays with an entry per row, where faulting in small pages would cost more than filling them.

@@ -3,27 +3,28 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
+
+#include "base/big_vector.h"
 
 namespace opsmith {
 
-/// A 128-bit hash that stands in for a key: among a billion keys, the chance that two collide is 1e-21.
+/// A 64-bit hash that stands in for a key. Among a million distinct kernels, the chance that any two
+/// collide is 3e-8.
 struct Digest {
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
+  std::uint64_t value = 0;
 
   bool operator==(const Digest&) const = default;
 
   void add(std::string_view bytes) {
-    const XXH128_hash_t part = XXH3_128bits(bytes.data(), bytes.size());
-    low = low * 0x9E3779B97F4A7C15 + part.low64;
-    high = high * 0xC2B2AE3D27D4EB4F + part.high64;
+    value = value * 0x9E3779B97F4A7C15 + XXH3_64bits(bytes.data(), bytes.size());
   }
+
+  void add(std::uint32_t number) { add(&number, 1); }
 
   template <typename T>
     requires std::is_arithmetic_v<T>
@@ -37,9 +38,12 @@ class DigestMap {
  public:
   static constexpr std::uint32_t kAbsent = UINT32_MAX;
 
+  DigestMap() : DigestMap(0) {}
+  explicit DigestMap(std::size_t expected) : slots_(std::bit_ceil(2 * expected + 1024)) {}
+
   [[nodiscard]] std::uint32_t find(const Digest& key) const { return slots_[place(key)].value; }
 
-  void prefetch(const Digest& key) const { __builtin_prefetch(&slots_[key.high & (slots_.size() - 1)]); }
+  void prefetch(const Digest& key) const { __builtin_prefetch(&slots_[key.value & (slots_.size() - 1)]); }
 
   /// Keeps the old value of a key that is present. Returns the value held.
   std::uint32_t insert(const Digest& key, std::uint32_t value) {
@@ -60,18 +64,18 @@ class DigestMap {
 
   [[nodiscard]] std::size_t place(const Digest& key) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t at = key.high & mask;
+    std::size_t at = key.value & mask;
     while (slots_[at].value != kAbsent && slots_[at].key != key) at = (at + 1) & mask;
     return at;
   }
 
   void grow() {
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+    for (const Slot& slot : std::exchange(slots_, BigVector<Slot>(slots_.size() * 2))) {
       if (slot.value != kAbsent) slots_[place(slot.key)] = slot;
     }
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(256);
+  BigVector<Slot> slots_;
   std::size_t size_ = 0;
 };
 

@@ -47,9 +47,10 @@ void parallel_for(std::size_t items, const std::function<void(std::size_t, std::
 }
 
 void parallel_for_each(std::size_t items, const std::function<void(std::size_t)>& work) {
-  constexpr std::size_t kBatch = 32;
-  parallel_for((items + kBatch - 1) / kBatch, [&](std::size_t batch, std::size_t) {
-    for (std::size_t item = batch * kBatch; item < std::min(items, (batch + 1) * kBatch); ++item) work(item);
+  const std::size_t batch_size = std::clamp<std::size_t>(items / 64, 4, 1024);
+  parallel_for((items + batch_size - 1) / batch_size, [&](std::size_t batch, std::size_t) {
+    for (std::size_t item = batch * batch_size; item < std::min(items, (batch + 1) * batch_size); ++item)
+      work(item);
   });
 }
 

@@ -13,5 +13,6 @@ struct alignas(16) SortKey {
 
 /// With SIMD: several times the speed of std::sort.
 void sort_keys(std::span<SortKey> keys);
+void sort_keys(std::span<std::uint64_t> keys);
 
 }  // namespace opsmith

@@ -25,24 +25,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return cost[a.size()][b.size()];
 }
 
-template <typename Test>
-bool any_word(std::string_view words, Test test) {
-  while (!words.empty()) {
-    const std::size_t length = std::min(words.find(' '), words.size());
-    if (length > 0 && test(words.substr(0, length))) return true;
-    words.remove_prefix(std::min(length + 1, words.size()));
-  }
-  return false;
-}
-
 }  // namespace
-
-std::string_view trim(std::string_view text, std::string_view characters) {
-  const auto listed = [&](char c) { return std::ranges::find(characters, c) != characters.end(); };
-  while (!text.empty() && listed(text.front())) text.remove_prefix(1);
-  while (!text.empty() && listed(text.back())) text.remove_suffix(1);
-  return text;
-}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
@@ -74,11 +57,21 @@ std::string fold(std::string_view text) {
 }
 
 bool is_one_of(std::string_view word, std::string_view words) {
-  return any_word(words, [&](std::string_view listed) { return word == listed; });
+  if (word.empty() || contains(word, " ")) return false;
+  for (std::size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+  }
+  return false;
 }
 
 bool contains_one_of(std::string_view word, std::string_view words) {
-  return any_word(words, [&](std::string_view listed) { return contains(word, listed); });
+  while (!words.empty()) {
+    const std::size_t length = std::min(words.find(' '), words.size());
+    if (length > 0 && contains(word, words.substr(0, length))) return true;
+    words.remove_prefix(std::min(length + 1, words.size()));
+  }
+  return false;
 }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& names) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -7,7 +8,12 @@
 
 namespace opsmith {
 
-std::string_view trim(std::string_view text, std::string_view characters = " \t\r\n");
+inline std::string_view trim(std::string_view text, std::string_view characters = " \t\r\n") {
+  const auto listed = [&](char c) { return std::ranges::find(characters, c) != characters.end(); };
+  while (!text.empty() && listed(text.front())) text.remove_prefix(1);
+  while (!text.empty() && listed(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 /// Keeps empty pieces: "a;;" has three.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -15,6 +15,7 @@ std::span<const ChipFigure> chip_figures() {
       {"other_mhz", &Chip::other_mhz, "clock by another source"},
       {"peak_tflops", &Chip::peak_tflops, "fp16 cube peak, if not cores x clock"},
       {"memory_gbs", &Chip::memory_gbs, "memory bandwidth, GB/s"},
+      {"fastest_memory_gbs", &Chip::fastest_memory_gbs, "of any board in the family"},
       {"memory_gib", &Chip::memory_gib, "memory size"},
       {"l2_gbs", &Chip::l2_gbs, "L2 bandwidth, GB/s"},
       {"l2_mib", &Chip::l2_mib, "L2 size"},

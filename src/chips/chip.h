@@ -24,6 +24,7 @@ struct Chip {
   double other_mhz = kUnknown;
   double peak_tflops = kUnknown;
   double memory_gbs = kUnknown;
+  double fastest_memory_gbs = kUnknown;
   double memory_gib = kUnknown;
   double l2_gbs = kUnknown;
   double l2_mib = kUnknown;

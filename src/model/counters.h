@@ -71,6 +71,7 @@ struct Counters {
   CoreCounters cube;  ///< Where cube and vector are fused, the whole core.
   CoreCounters vector;
   double cube_occupancy = kUnknown;  ///< Share of all cube cores' time that was taken, busy or stalled.
+  double wait_us = kUnknown;         ///< Since the end of the task before, by the profiler.
   double current_mhz = kUnknown;
 };
 

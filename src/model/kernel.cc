@@ -54,6 +54,10 @@ double bytes_of(const Tensor& tensor) {
   return tensor.dims.empty() ? 0 : elements(tensor) * element_bytes(tensor.dtype);
 }
 
+const Tensor* largest_tensor(const std::vector<Tensor>& tensors) {
+  return tensors.empty() ? nullptr : &*std::ranges::max_element(tensors, {}, elements);
+}
+
 std::string shapes_text(const std::vector<Tensor>& tensors) {
   std::string text;
   for (const Tensor& tensor : tensors) {

@@ -31,6 +31,9 @@ struct Tensor {
 double elements(const Tensor& tensor);
 double bytes_of(const Tensor& tensor);
 
+/// The first with the most elements; null if there are none.
+const Tensor* largest_tensor(const std::vector<Tensor>& tensors);
+
 /// "4096x1024, 1024", without the tensors that have no dimensions.
 std::string shapes_text(const std::vector<Tensor>& tensors);
 
@@ -57,9 +60,9 @@ struct Kernel {
   std::string name;
   std::string type;  ///< Empty if not recorded.
   Engine engine = Engine::unknown;
-  int blocks = 0;      ///< 0 if not recorded.
-  int mix_blocks = 0;  ///< Of the secondary core type.
-  bool hf32 = false;
+  int blocks = 0;            ///< 0 if not recorded.
+  int mix_blocks = 0;        ///< Of the secondary core type.
+  std::optional<bool> hf32;  ///< Early databases do not say.
   std::optional<bool> static_shape;
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;

@@ -52,6 +52,8 @@ struct Work {
 /// The least memory traffic of one call: each byte that it needs read once, each result written once.
 struct Traffic {
   double bytes = kUnknown;
+  float largest_input_bytes = 0;
+  float largest_output_bytes = 0;
   bool touches_part = false;  ///< Of its inputs, as a gather does.
   std::string_view note;
 };
@@ -82,9 +84,10 @@ struct Load {
   bool on_vector_cores = false;  ///< Whether they, not the cube cores, set the pace.
   double cores = kUnknown;       ///< Of that type, at least.
   double cores_used = kUnknown;
-  double cores_active = kUnknown;  ///< On average over the task.
-  double cube_flops = kUnknown;    ///< By the MAC counter, with padding and overhead: an upper estimate.
-  double cube_share = kUnknown;    ///< Of the chip's cube cycles; the MFU cannot be higher.
+  double cores_active = kUnknown;       ///< On average over the task.
+  double cube_flops = kUnknown;         ///< By the MAC counter, with padding and overhead: an upper estimate.
+  double counted_memory_us = kUnknown;  ///< The counted transfers that miss L2, at the memory's peak.
+  double cube_share = kUnknown;         ///< Of the chip's cube cycles; the MFU cannot be higher.
 
   [[nodiscard]] bool has_pipes() const { return known(busy[Metric::mte2]); }
 };
@@ -92,7 +95,8 @@ struct Load {
 /// All calls of one kernel on one shape.
 struct Operator {
   const Kernel* kernel = nullptr;
-  std::string_view name;  ///< The kernel's, without a serial number.
+  std::string_view name;        ///< The kernel's, without a serial number.
+  std::uint64_t type_hash = 0;  ///< Of the type, else of the name; operators that share it are alike.
   bool measured = true;
   bool communicates = false;  ///< Alone or fused with arithmetic.
 
@@ -106,6 +110,7 @@ struct Operator {
   Task sample;
   Counters counters;
   std::size_t corrupt_calls = 0;
+  std::size_t calls_without_counters = 0;
 
   /// The 310P runs one operator on both core types at once. The AI core's half stands for both.
   bool is_second_half = false;

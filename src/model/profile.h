@@ -14,10 +14,14 @@ namespace opsmith {
 /// For a rank, device or step that was not recorded.
 inline constexpr int kNoId = -1;
 
+inline double to_us(std::int64_t ns) { return static_cast<double>(ns) / 1000; }
+
 struct Location {
   std::string file;
   std::uint32_t line = 0;  ///< From 1; 0 where a file has no lines.
 };
+
+enum class CounterState : std::uint8_t { sound, absent, corrupt };
 
 /// One launch. Small, since there may be tens of millions.
 struct Task {
@@ -32,10 +36,10 @@ struct Task {
   std::int32_t step = kNoId;
   std::uint16_t source = 0;  ///< Into Run::sources.
   std::uint8_t device = kNoDevice;
-  bool corrupt_counters = false;
+  CounterState counters = CounterState::sound;
 
   [[nodiscard]] std::int64_t end_ns() const { return start_ns + duration_ns; }
-  [[nodiscard]] double duration_us() const { return static_cast<double>(duration_ns) / 1000; }
+  [[nodiscard]] double duration_us() const { return to_us(duration_ns); }
 };
 
 /// Thread-safe.
@@ -72,6 +76,9 @@ struct StepSplit {
   double idle_us = kUnknown;
   double mfu = kUnknown;
   double mfu_coverage = kUnknown;  ///< The share of cube kernels' time whose FLOPs are in `mfu`.
+
+  /// What does not depend on the other ranks.
+  [[nodiscard]] double own_us() const { return compute_us + idle_us; }
 };
 
 /// A row of op_statistic.
@@ -111,11 +118,11 @@ struct Run {
   Clock clock = Clock::absent;
 
   // The profiler's own sums. They stand in for tasks that are absent, and show when some are missing.
-  double recorded_wait_us = kUnknown;
   std::vector<StepSplit> recorded_steps;
   std::vector<TypeTotal> type_totals;
 
   std::size_t repeated_tasks = 0;
+  std::vector<Task> repeated_rows;  ///< Those of them that repeat a row of their own file.
   std::vector<Damage> damage;
 };
 

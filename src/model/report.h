@@ -20,6 +20,7 @@ struct ChipChoice {
 
   // From the profile, whatever the user chose.
   double rated_mhz = kUnknown;
+  double slower_mhz = kUnknown;  ///< If the durations show that the profiler assumed too high a clock.
   double fewest_cube_cores = kUnknown;
   double fewest_vector_cores = kUnknown;
 };
@@ -31,6 +32,7 @@ struct TaskRow {
   std::uint16_t source;
   FlopsKind flops_kind;
   bool corrupt_counters;
+  bool repeat;  ///< Of an earlier row, so in no total.
   double duration_us;
   double flops;
   double counter_flops;
@@ -62,6 +64,7 @@ struct RunReport {
 struct Report {
   std::vector<RunReport> runs;
   std::optional<std::size_t> straggler;  ///< Into `runs`, if they are ranks of one job.
+  double straggler_lead_us = kUnknown;   ///< Its compute and idle time beyond the quickest rank's.
   std::vector<Finding> findings;         ///< Largest saving first.
   std::vector<Skipped> skipped;
   std::vector<std::string> warnings;  ///< About the options.

@@ -1,39 +1,13 @@
 #include "readers/capture.h"
 
-#include <algorithm>
-#include <bitset>
 #include <filesystem>
 
 #include "base/error.h"
-#include "readers/task_order.h"
 
 namespace opsmith {
 
-void Capture::add_table(Run table) {
-  std::bitset<256> devices;
-  for (const Task& task : table.tasks) {
-    if (!devices[task.device]) devices[task.device] = true;
-  }
-  const auto add = [&](Run run, std::size_t device) {
-    run.device = device == Task::kNoDevice ? kNoId : static_cast<int>(device);
-    order_tasks(run);
-    tables.push_back(std::move(run));
-  };
-  if (devices.count() == 1) {
-    const std::size_t device = table.tasks[0].device;
-    add(std::move(table), device);
-    return;
-  }
-  const BigVector<Task> tasks = std::exchange(table.tasks, {});
-  table.recorded_wait_us = kUnknown;
-  for (std::size_t device = 0; device < devices.size(); ++device) {
-    if (!devices[device]) continue;
-    Run run = table;
-    std::ranges::copy_if(tasks, std::back_inserter(run.tasks),
-                         [&](const Task& task) { return task.device == device; });
-    add(std::move(run), device);
-    table.damage.clear();
-  }
+void Capture::add_table(Run table, const TaskSurvey& starts) {
+  for (Run& run : ordered_runs(std::move(table), starts)) tables.push_back(std::move(run));
 }
 
 Run& Capture::summary(const std::string& path, int device) {
@@ -60,7 +34,7 @@ void add_chip_record(ChipRecord& chip, const ChipRecord& more) {
 void read_rows(const Input& input, Capture& capture,
                const std::function<std::string(const CsvRow&, std::uint32_t line)>& use) {
   constexpr std::uint64_t kChunkBytes = 1 << 16;
-  const CsvHeader& header = input.header.value();
+  const CsvHeader& header = input.header;
   const InputFile::Reader reader(*input.file);
   CsvLines lines;
   Damage damage;

@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
+
 #include <string>
 #include <vector>
 
@@ -12,6 +12,7 @@
 #include "model/profile.h"
 #include "readers/csv.h"
 #include "readers/op_launch.h"
+#include "readers/task_order.h"
 
 namespace opsmith {
 
@@ -19,7 +20,7 @@ namespace opsmith {
 struct Input {
   std::shared_ptr<const InputFile> file;
   std::string head;
-  std::optional<CsvHeader> header;
+  CsvHeader header;  ///< If it is a table.
 
   /// Thread-safe. Takes the bytes read since the last call.
   std::function<void(std::uint64_t)> advance = [](std::uint64_t) {};
@@ -37,7 +38,7 @@ struct Capture {
   std::vector<Damage> damage;
 
   /// Splits a file's tasks by device, puts them in order and drops repeats.
-  void add_table(Run table);
+  void add_table(Run table, const TaskSurvey& starts);
 
   /// The summary that `path` gives for a device.
   Run& summary(const std::string& path, int device);

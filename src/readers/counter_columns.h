@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/counters.h"
+#include "model/profile.h"
 
 namespace opsmith {
 
@@ -54,8 +54,10 @@ CoreCounters task_counters(const CoreCells& cells);
 
 /// A core cannot be busy for longer than its task. The profiler's estimate can be twice too high when
 /// the last round of blocks is short; beyond that a cycle counter is corrupt.
-inline bool outlasts_task(std::int64_t core_ns, std::int64_t duration_ns) {
-  return core_ns > 2 * duration_ns + 2000;
+inline CounterState counter_state_of(std::int64_t core_ns, std::int64_t duration_ns) {
+  return core_ns < 0                        ? CounterState::absent
+         : core_ns > 2 * duration_ns + 2000 ? CounterState::corrupt
+                                            : CounterState::sound;
 }
 
 /// The architectures whose task tables have these folded counter names; empty if they do not tell.

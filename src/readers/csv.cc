@@ -92,7 +92,8 @@ std::optional<CsvHeader> find_csv_header(std::string_view head,
 }
 
 bool is_missing(std::string_view cell) {
-  return cell.empty() || (cell.size() <= 4 && is_one_of(cell, "N/A NA NULL n/a na null #N/A nan NaN None -"));
+  return cell.empty() || (cell.size() <= 4 && (cell[0] < '0' || cell[0] > '9') &&
+                          is_one_of(cell, "N/A NA NULL n/a na null #N/A nan NaN None -"));
 }
 
 std::string_view CsvRow::bare(int column) const {
@@ -103,18 +104,25 @@ std::string CsvRow::text(int column) const {
   if (is_missing(bare(column))) return "";
   const std::string_view cell = trim(raw(column));
   if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return std::string(cell);
-  std::string text;
-  for (std::size_t i = 1; i + 1 < cell.size(); i += cell[i] == '"' ? 2 : 1) text += cell[i];
-  return std::string(trim(text));
+  std::string text(trim(cell.substr(1, cell.size() - 2)));
+  std::size_t length = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text[length++] = text[i]) == '"') ++i;
+  }
+  text.resize(length);
+  return text;
 }
 
 double CsvRow::number(int column) const {
+  // Half of a task table's counters are those of the unused core type.
+  if (column != kNoColumn && column < cells && raw(column) == "0.0") return 0;
   const std::string_view cell = bare(column);
   const double value = decimal_mark == '.' ? parse_number(cell) : kUnknown;
   return known(value) || is_missing(cell) ? value : parse_number(plain_number(cell, decimal_mark));
 }
 
 std::int64_t CsvRow::nanoseconds(int column) const {
+  if (is_missing(bare(column))) return -1;
   const std::string cell = plain_number(bare(column), decimal_mark);
   const double us = parse_number(cell);
   if (!(us >= 0 && us < 4e15)) return -1;
@@ -140,7 +148,7 @@ bool CsvRow::holds_no_data(const CsvHeader& header) const {
 }
 
 void CsvLines::read(const InputFile& file, const InputFile::Reader& reader, const CsvHeader& header,
-                    std::uint64_t begin, std::uint64_t end) {
+                    std::uint64_t begin, std::uint64_t end, const CsvProjection& projection) {
   // From one byte early, to see whether `begin` starts a line, and on to the end of the last line.
   const std::size_t span = std::min(end, file.size()) - begin;
   std::size_t filled = 0;
@@ -157,27 +165,27 @@ void CsvLines::read(const InputFile& file, const InputFile::Reader& reader, cons
       ends_mid_line_ = true;
     }
   }
+
   skipped_ = buffer_.find(header.newline) + 1;
   offset_ = begin - 1 + skipped_;
   decimal_mark_ = header.decimal_mark;
   index_csv({buffer_.data() + skipped_, last_newline + 1 - skipped_}, header.separator, header.newline,
-            index_);
+            projection, index_);
 }
 
 void CsvLines::assign(std::string_view line, const CsvHeader& header) {
   buffer_.assign(line).append(1, header.newline).append(kCsvPadding, '\0');
   skipped_ = 0;
   decimal_mark_ = header.decimal_mark;
-  index_csv({buffer_.data(), line.size() + 1}, header.separator, header.newline, index_);
+  index_csv({buffer_.data(), line.size() + 1}, header.separator, header.newline, {}, index_);
 }
 
 std::string CsvLines::misfit(std::size_t line, const CsvHeader& header) const {
-  const CsvRow row = (*this)[line];
-  if (ends_mid_line_ && line + 1 == size() && row.cells < std::ssize(header.names)) {
+  if (ends_mid_line_ && line + 1 == size() && columns(line) < header.names.size()) {
     return "the file ends in the middle of a row";
   }
-  if (std::ranges::count(row.raw(0, row.cells - 1), '"') % 2 != 0) return "a quote is not closed on its line";
-  return fmt::format("the row has {}, but the header has {}", counted(row.cells, "cell"),
+  if (std::ranges::count((*this)[line].whole(), '"') % 2 != 0) return "a quote is not closed on its line";
+  return fmt::format("the row has {}, but the header has {}", counted(columns(line), "cell"),
                      header.names.size());
 }
 

@@ -48,6 +48,7 @@ struct CsvRow {
     return {base + begin, ends[last + 1] - begin};
   }
   [[nodiscard]] std::string_view raw(int column) const { return raw(column, column); }
+  [[nodiscard]] std::string_view whole() const { return raw(0, cells - 1); }
 
   /// Without surrounding quotes and blanks; empty for a column that is not there.
   [[nodiscard]] std::string_view bare(int column) const;
@@ -72,17 +73,20 @@ class CsvLines {
  public:
   /// Reads the lines that begin in [begin, end). `begin` is past the header.
   void read(const InputFile& file, const InputFile::Reader& reader, const CsvHeader& header,
-            std::uint64_t begin, std::uint64_t end);
+            std::uint64_t begin, std::uint64_t end, const CsvProjection& projection = {});
 
   /// Takes a line without its end.
   void assign(std::string_view line, const CsvHeader& header);
 
-  [[nodiscard]] std::size_t size() const { return index_.lines; }
+  [[nodiscard]] std::size_t size() const { return index_.line_count; }
   [[nodiscard]] CsvRow operator[](std::size_t line) const {
-    const std::uint32_t first = index_.line_ends[line];
+    const std::uint32_t first = index_.lines[line].end;
     return {buffer_.data() + skipped_, index_.cell_ends.data() + first,
-            static_cast<int>(index_.line_ends[line + 1] - first), decimal_mark_};
+            static_cast<int>(index_.lines[line + 1].end - first), decimal_mark_};
   }
+
+  /// Of a line, whatever the projection.
+  [[nodiscard]] std::size_t columns(std::size_t line) const { return index_.lines[line + 1].columns; }
 
   [[nodiscard]] std::uint64_t offset_of(const CsvRow& row) const { return offset_ + (row.ends[0] + 1); }
 

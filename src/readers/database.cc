@@ -52,7 +52,8 @@ class DatabaseReader {
     read_database_counters(input_, strings_, records_, record_kernels_.size(), run_);
     if (database_.has("STEP_TIME")) assign_steps();
     if (has_flops) assign_recorded_flops();
-    capture.add_table(std::move(run_));
+    const TaskSurvey starts = survey(run_.tasks);
+    capture.add_table(std::move(run_), starts);
   }
 
  private:

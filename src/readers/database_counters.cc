@@ -90,13 +90,15 @@ void read_database_counters(const Input& input, const StringTable& strings, cons
   });
 
   const auto table = std::make_shared<const CounterTable>(std::move(scan.table));
+  std::vector<const float*> core_times;
   for (const auto& counter : *table) {
-    if (counter->column.metric != Metric::time_us) continue;
-    for (Task& task : run.tasks) {
-      const double core_ns = task.record < record_count ? counter->by_record[task.record] : kUnknown;
-      task.corrupt_counters |=
-          core_ns > 0 && outlasts_task(std::llround(std::min(core_ns, 1e18)), task.duration_ns);
-    }
+    if (counter->column.metric == Metric::time_us) core_times.push_back(counter->by_record.data());
+  }
+  for (Task& task : run.tasks) {
+    double core_ns = -1;
+    for (const float* times : core_times)
+      core_ns = std::fmax(core_ns, task.record < record_count ? times[task.record] : -1);
+    task.counters = counter_state_of(std::llround(std::min(core_ns, 1e18)), task.duration_ns);
   }
   run.sources[0].open_counters = [table, record_count] {
     return CounterLookup([table, record_count](std::uint64_t record) {

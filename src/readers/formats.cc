@@ -46,10 +46,11 @@ const Format* recognise(Input& input) {
     found = format == formats().end() ? nullptr : *format;
     return found != nullptr;
   };
-  input.header = find_csv_header(input.head, [&](const CsvHeader& header) {
+  const auto header_found = find_csv_header(input.head, [&](const CsvHeader& header) {
     return find([&](const Format* format) { return format->has_header && format->has_header(header); });
   });
-  if (!input.header)
+  if (header_found) input.header = *header_found;
+  if (!header_found)
     find([&](const Format* format) { return format->has_head && format->has_head(input.head); });
   return found;
 }

@@ -63,7 +63,7 @@ Kernel parse_kernel(const std::function<std::string(KernelField)>& text_of) {
       .engine = parse_engine(text_of(engine)),
       .blocks = parse_count(text_of(blocks), 0),
       .mix_blocks = parse_count(text_of(mix_blocks), 0),
-      .hf32 = is_one_of(fold(text_of(hf32)), "yes true 1"),
+
       .inputs = parse_tensors(text_of(input_shapes), text_of(input_dtypes), text_of(input_layouts)),
       .outputs = parse_tensors(text_of(output_shapes), text_of(output_dtypes), text_of(output_layouts)),
   };
@@ -72,6 +72,8 @@ Kernel parse_kernel(const std::function<std::string(KernelField)>& text_of) {
   if (kernel.engine == Engine::unknown && kernel.name.starts_with("hcom_"))
     kernel.engine = Engine::communication;
   if (const std::string word = fold(text_of(state)); !word.empty()) kernel.static_shape = word == "static";
+  if (const std::string word = fold(text_of(hf32)); !word.empty())
+    kernel.hf32 = is_one_of(word, "yes true 1");
   return kernel;
 }
 

@@ -79,15 +79,19 @@ void absorb(Run& run, Run other) {
     });
   }
   run.repeated_tasks += other.repeated_tasks + listed - other.tasks.size();
-  for (Task& task : other.tasks) {
+  if (other.tasks.empty()) other.repeated_rows.clear();
+  const auto renumber = [&](Task& task) {
     task.kernel += run.kernels.size();
     task.source += run.sources.size();
-  }
+  };
+  std::ranges::for_each(other.tasks, renumber);
+  std::ranges::for_each(other.repeated_rows, renumber);
   const auto append = [](auto& to, auto& from) {
     to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
   };
   const std::ptrdiff_t own = std::ssize(run.tasks);
   append(run.tasks, other.tasks);
+  append(run.repeated_rows, other.repeated_rows);
   append(run.kernels, other.kernels);
   append(run.sources, other.sources);
   append(run.damage, other.damage);
@@ -95,7 +99,6 @@ void absorb(Run& run, Run other) {
     std::ranges::inplace_merge(run.tasks, run.tasks.begin() + own, {}, &Task::start_ns);
   }
   if (other.clock != Clock::exact) run.clock = other.clock;
-  if (!other.tasks.empty()) run.recorded_wait_us += other.recorded_wait_us;
   if (run.rank == kNoId) run.rank = other.rank;
   if (run.device == kNoId) run.device = other.device;
   add_chip_record(run.chip, other.chip);

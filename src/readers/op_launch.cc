@@ -49,7 +49,10 @@ CoreCounters sum_blocks(const OpLaunch& launch, const std::map<SubCore, CoreCell
     if (weights[i] > 0) counters.set(Metric(i), is_count(Metric(i)) ? sums[i] : sums[i] / weights[i]);
   }
   if (hits + misses > 0) counters.set(Metric::l2_hit_rate, hits / (hits + misses));
-  counters.set(Metric::time_us, kUnknown);     // Depends on how the blocks share cores.
+  // The 310P has one row for all blocks.
+  const bool one_row = counters.block_us.size() == 1 && launch.kernel.blocks > 1 && launch.chip.archs == std::vector{2002};
+  counters.set(Metric::time_us, one_row ? counters.block_us[0] : kUnknown);
+  if (one_row) counters.block_us.clear();
   counters.set(Metric::cube_flops, kUnknown);  // Here it counts instructions, whatever their size.
   return counters;
 }
@@ -58,7 +61,7 @@ CoreCounters side_counters(const OpLaunch& launch, Side side) {
   CoreCounters counters = sum_blocks(launch, launch.from_tables, side, false);
   const CoreCounters more = sum_blocks(launch, launch.from_binary, side, true);
   counters.fill_from(more);
-  if (counters.block_us.empty()) counters.block_us = more.block_us;
+  if (counters.block_us.empty() && !known(counters[Metric::time_us])) counters.block_us = more.block_us;
   return counters;
 }
 
@@ -95,7 +98,7 @@ void add_launch(const OpLaunch& launch, Run& run) {
   }
   const OpLaunch whole = completed(launch);
   const Counters counters = {side_counters(whole, Side::cube), side_counters(whole, Side::vector), kUnknown,
-                             whole.current_mhz};
+                             kUnknown, whole.current_mhz};
   run.tasks.push_back({.duration_ns = std::llround(whole.duration_us * 1000),
                        .kernel = static_cast<std::uint32_t>(run.kernels.size()),
                        .line = std::max(whole.location.line, 1U),

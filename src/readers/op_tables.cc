@@ -10,7 +10,7 @@ namespace opsmith {
 namespace {
 
 void read_basic_info(const Input& input, Capture& capture) {
-  const CsvHeader& header = input.header.value();
+  const CsvHeader& header = input.header;
   std::size_t rows = 0;
   read_rows(input, capture, [&](const CsvRow& row, std::uint32_t line) -> std::string {
     const auto number = [&](std::string_view column) { return row.number(header.find(column)); };
@@ -33,7 +33,7 @@ void read_basic_info(const Input& input, Capture& capture) {
 }
 
 void read_metrics(const Input& input, Capture& capture) {
-  const CsvHeader& header = input.header.value();
+  const CsvHeader& header = input.header;
   std::vector<std::pair<int, CounterColumn>> counters;
   for (int column = 0; column < std::ssize(header.names); ++column) {
     if (const auto counter = parse_counter_column(header.names[column]))

@@ -13,7 +13,7 @@ constexpr std::string_view kExposed = "communicationnotoverlapped";
 bool is_time(double us) { return us >= 0 && us < 1e13; }
 
 void read_op_statistic(const Input& input, Capture& capture) {
-  const CsvHeader& header = input.header.value();
+  const CsvHeader& header = input.header;
   read_rows(input, capture, [&](const CsvRow& row, std::uint32_t line) -> std::string {
     const auto number = [&](std::string_view column) { return row.number(header.find(column)); };
     const std::string type = row.text(header.find("optype"));
@@ -33,7 +33,7 @@ void read_op_statistic(const Input& input, Capture& capture) {
 }
 
 void read_step_trace(const Input& input, Capture& capture) {
-  const CsvHeader& header = input.header.value();
+  const CsvHeader& header = input.header;
   read_rows(input, capture, [&](const CsvRow& row, std::uint32_t /*line*/) -> std::string {
     const auto number = [&](std::string_view column) { return row.number(header.find(column)); };
     StepSplit step = {.step = to_count(number("step"), kNoId),

@@ -1,97 +1,48 @@
 // op_summary and kernel_details: one table under two sets of column names, a row per device task.
+// Threads take chunks of the file. Each row yields a Task; its kernel's cells are hashed as they stand and
+// parsed only the first time they are seen, and its counters are left in the file.
 
 #include <algorithm>
 #include <deque>
 #include <map>
 #include <mutex>
+#include <span>
 
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "readers/counter_columns.h"
-#include "readers/decimal.h"
+#include "readers/fast_cells.h"
 #include "readers/formats.h"
-#include "readers/kernel_text.h"
+#include "readers/task_columns.h"
 
 namespace opsmith {
 namespace {
 
 // With its index, a chunk stays in a core's L2 cache.
 constexpr std::uint64_t kChunkBytes = 192 << 10;
-constexpr std::string_view kDuration = "taskdurationus durationus";
-constexpr std::string_view kStart = "taskstarttimeus starttimeus";
-
-struct Columns {
-  int duration, start, wait, step, device, cube_occupancy;
-  std::array<int, kKernelColumns.size()> kernel;
-  std::vector<std::pair<int, int>> kernel_spans;  ///< The same columns, as runs of neighbours.
-  std::vector<int> core_times;
-  std::vector<std::pair<int, CounterColumn>> counters;
-};
-
-Columns find_columns(const CsvHeader& header) {
-  Columns columns = {
-      header.find(kDuration), header.find(kStart),     header.find("taskwaittimeus waittimeus"),
-      header.find("stepid"),  header.find("deviceid"), header.find("cubeutilization")};
-  std::ranges::transform(kKernelColumns, columns.kernel.begin(),
-                         [&](auto names) { return header.find(names); });
-  for (int column = 0; column < std::ssize(header.names); ++column) {
-    if (std::ranges::count(columns.kernel, column) > 0) {
-      auto& spans = columns.kernel_spans;
-      if (spans.empty() || spans.back().second != column - 1) spans.emplace_back(column, column);
-      spans.back().second = column;
-    } else if (const auto counter = parse_counter_column(header.names[column])) {
-      columns.counters.emplace_back(column, *counter);
-      if (counter->metric == Metric::time_us) columns.core_times.push_back(column);
-    }
-  }
-  return columns;
-}
-
-inline std::int64_t time_ns(const CsvRow& row, int column) {
-  if (column == kNoColumn) return -1;
-  const std::string_view cell = row.raw(column);
-  const std::int64_t ns = plain_nanoseconds(cell, row.decimal_mark);
-  return ns >= 0 || cell == "N/A" ? ns : row.nanoseconds(column);
-}
-
-inline int id_in(const CsvRow& row, int column) {
-  if (column == kNoColumn) return kNoId;
-  const std::string_view cell = row.raw(column);
-  const Digits digits = leading_digits(cell.data());
-  return digits.count == cell.size() && !cell.empty() ? static_cast<int>(digits.value)
-                                                      : to_count(row.number(column), kNoId);
-}
-
-inline bool has_corrupt_counters(const CsvRow& row, const Columns& columns, std::int64_t duration_ns) {
-  std::int64_t core_ns = -1;
-  for (const int column : columns.core_times) core_ns = std::max(core_ns, time_ns(row, column));
-  return outlasts_task(core_ns, duration_ns);
-}
 
 /// The rows of one piece of the file, with lines counted from its start.
 struct Chunk {
   std::vector<Task> tasks;
   std::vector<std::uint32_t> lines_without_data;
   std::uint32_t lines = 0;
-  double wait_ns = 0;
   Damage damage;
 };
 
 class TableReader {
  public:
-  explicit TableReader(const Input& input)
-      : input_(input), header_(input.header.value()), columns_(find_columns(header_)), reader_(*input.file) {}
+  TableReader(const Input& input, const TaskColumns& columns)
+      : input_(input), header_(input.header), columns_(columns), reader_(*input.file) {}
 
   Run read() {
     run_.sources = {{.path = input_.path(), .has_lines = true}};
-    for (lines_ = 0; lines_ < header_.line;) run_.sources[0].lines_without_data.push_back(++lines_);
+    while (lines_ < header_.line) run_.sources[0].lines_without_data.push_back(++lines_);
     const std::uint64_t body_bytes = input_.file->size() - header_.body_offset;
     chunk_count_ = (body_bytes + kChunkBytes - 1) / kChunkBytes;
     std::vector<Worker> workers(worker_count());
     parallel_for(chunk_count_, [&](std::size_t chunk, std::size_t worker) {
-      parse_chunk(chunk, workers[worker]);
+      hand_in(chunk, parse_chunk(header_.body_offset + chunk * kChunkBytes, workers[worker]));
       input_.advance(std::min(kChunkBytes, body_bytes - chunk * kChunkBytes));
     });
 
@@ -106,61 +57,26 @@ class TableReader {
     for (Worker& worker : workers) {
       for (auto& [id, kernel] : worker.new_kernels) run_.kernels[id] = std::move(kernel);
     }
-    run_.recorded_wait_us = positive_or_unknown(wait_ns_ / 1000);
     run_.chip.archs = archs_with_columns(header_.names);
     return std::move(run_);
   }
 
-  [[nodiscard]] const Columns& columns() const { return columns_; }
+  [[nodiscard]] const TaskSurvey& starts() const { return starts_; }
 
  private:
   struct alignas(64) Worker {
     CsvLines lines;
+    CsvLines one_line;
+    IdCell step, device;
+    StartCell start;
+    std::vector<Digest> keys;  ///< Of the chunk's tasks.
     DigestMap kernel_ids;
     std::deque<std::pair<std::uint32_t, Kernel>> new_kernels;
   };
 
-  /// A kernel's cells are hashed as they stand, and parsed only the first time they are seen.
-  std::uint32_t kernel_id(const CsvRow& row, Worker& worker) {
-    Digest key;
-    for (const auto& [first, last] : columns_.kernel_spans) key.add(row.raw(first, last));
-    const std::uint32_t id = worker.kernel_ids.find(key);
-    return id != DigestMap::kAbsent ? id : worker.kernel_ids.insert(key, shared_kernel_id(key, row, worker));
-  }
-
-  std::uint32_t shared_kernel_id(const Digest& key, const CsvRow& row, Worker& worker) {
-    std::unique_lock lock(kernel_mutex_);
-    const std::uint32_t unused = kernel_ids_.size();
-    const std::uint32_t id = kernel_ids_.insert(key, unused);
-    lock.unlock();
-    if (id == unused) {
-      const auto text_of = [&](KernelField field) {
-        return row.text(columns_.kernel[static_cast<int>(field)]);
-      };
-      worker.new_kernels.emplace_back(id, parse_kernel(text_of));
-    }
-    return id;
-  }
-
-  /// False if the row is no task.
-  bool parse_row(const CsvRow& row, Worker& worker, Chunk& chunk) {
-    if (!row.fits(header_)) return false;
-    const std::int64_t duration_ns = time_ns(row, columns_.duration);
-    if (!is_task_duration(duration_ns)) return false;
-    const std::int64_t start_ns = time_ns(row, columns_.start);
-    if (start_ns < 0 && is_totals_row(row)) return false;
-    chunk.wait_ns += static_cast<double>(std::max<std::int64_t>(time_ns(row, columns_.wait), 0));
-    chunk.tasks.push_back({
-        .start_ns = std::max(start_ns, Task::kNoStart),
-        .duration_ns = duration_ns,
-        .record = worker.lines.offset_of(row),
-        .kernel = kernel_id(row, worker),
-        .line = chunk.lines,
-        .step = id_in(row, columns_.step),
-        .device = task_device(id_in(row, columns_.device)),
-        .corrupt_counters = has_corrupt_counters(row, columns_, duration_ns),
-    });
-    return true;
+  CsvRow all_cells(std::size_t line, Worker& worker) const {
+    worker.one_line.assign(worker.lines[line].whole(), header_);
+    return worker.one_line[0];
   }
 
   /// A sum that someone added below the table: a duration, but nothing that says what ran.
@@ -172,33 +88,94 @@ class TableReader {
     return std::none_of(columns_.kernel.begin(), columns_.kernel.begin() + 3, named);
   }
 
-  [[nodiscard]] std::string why_unusable(const CsvLines& lines, std::size_t line) const {
-    const CsvRow row = lines[line];
-    if (!row.fits(header_)) return lines.misfit(line, header_);
-    if (is_totals_row(row)) return "the row names no task";
-    return fmt::format("the duration '{}' is not a number of microseconds from 0 to a day",
-                       shorten(row.bare(columns_.duration), 40));
+  /// False if the line is no task.
+  [[gnu::always_inline]] bool parse_row(std::size_t line, const RowCells& cells, Worker& worker,
+                                        Chunk& chunk) const {
+    if (worker.lines.columns(line) != cells.columns && !all_cells(line, worker).fits(header_)) return false;
+    const CsvRow row = worker.lines[line];
+
+    const std::int64_t duration_ns = time_ns(row, cells.duration);
+    const std::int64_t start_ns = worker.start.read(row, cells.start);
+    if (!is_task_duration(duration_ns) || (start_ns < 0 && is_totals_row(all_cells(line, worker))))
+      return false;
+
+    Digest key;
+    for (const auto& [first, last] : cells.kernel_spans) key.add(row.raw(first, last));
+    worker.kernel_ids.prefetch(worker.keys.emplace_back(key));
+    const std::int64_t core_us =
+        std::max(whole_us(row, cells.core_times[0]), whole_us(row, cells.core_times[1]));
+    Task& task = chunk.tasks.emplace_back();
+    task.start_ns = start_ns;
+    task.duration_ns = duration_ns;
+    task.record = worker.lines.offset_of(row);
+    task.line = line + 1;
+    task.step = worker.step.read(row, cells.step);
+    task.device = task_device(worker.device.read(row, cells.device));
+    task.counters = counter_state_of(core_us * 1000, duration_ns);
+    return true;
   }
 
-  void parse_chunk(std::size_t number, Worker& worker) {
-    const std::uint64_t begin = header_.body_offset + number * kChunkBytes;
-    worker.lines.read(*input_.file, reader_, header_, begin, begin + kChunkBytes);
-    Chunk chunk;
-    chunk.tasks.reserve(worker.lines.size());
-    for (std::size_t line = 0; line < worker.lines.size(); ++line) {
-      ++chunk.lines;
-      const CsvRow row = worker.lines[line];
-      if (parse_row(row, worker, chunk)) continue;
-      if (row.holds_no_data(header_)) {
-        chunk.lines_without_data.push_back(chunk.lines);
-      } else if (chunk.damage.dropped_rows++ == 0) {
-        chunk.damage = {{input_.path(), chunk.lines}, why_unusable(worker.lines, line), 1};
-      }
+  void reject_line(std::size_t line, Worker& worker, Chunk& chunk) const {
+    const CsvRow row = all_cells(line, worker);
+    const auto number = static_cast<std::uint32_t>(line + 1);
+    if (row.holds_no_data(header_)) {
+      chunk.lines_without_data.push_back(number);
+    } else if (chunk.damage.dropped_rows++ == 0) {
+      chunk.damage.location = {input_.path(), number};
+      chunk.damage.cause =
+          !row.fits(header_) ? worker.lines.misfit(line, header_)
+          : is_totals_row(row)
+              ? "the row names no task"
+              : fmt::format("the duration '{}' is not a number of microseconds from 0 to a day",
+                            shorten(row.bare(columns_.row.duration), 40));
     }
-    // Chunks join the run in the file's order, while they are still in the cache.
-    const std::lock_guard lock(run_mutex_);
+  }
+
+  std::uint32_t shared_kernel_id(const Digest& key, std::size_t line, Worker& worker) {
+    std::unique_lock lock(kernel_mutex_);
+    const std::uint32_t unused = kernel_ids_.size();
+    const std::uint32_t id = kernel_ids_.insert(key, unused);
+    lock.unlock();
+    if (id == unused) {
+      const CsvRow row = all_cells(line, worker);
+      worker.new_kernels.emplace_back(id, parse_kernel([&](KernelField field) {
+                                        return row.text(columns_.kernel[static_cast<int>(field)]);
+                                      }));
+    }
+    return id;
+  }
+
+  Chunk parse_chunk(std::uint64_t begin, Worker& worker) {
+    worker.lines.read(*input_.file, reader_, header_, begin, begin + kChunkBytes, columns_.projection);
+    Chunk chunk = {.lines = static_cast<std::uint32_t>(worker.lines.size())};
+    chunk.tasks.reserve(chunk.lines);
+    worker.keys.clear();
+    const RowCells cells = columns_.projected_row;
+    for (std::size_t line = 0; line < chunk.lines; ++line) {
+      if (!parse_row(line, cells, worker, chunk)) reject_line(line, worker, chunk);
+    }
+    // Apart from the rows, so that the slots have been fetched by now.
+    for (std::size_t i = 0; i < chunk.tasks.size(); ++i) {
+      Task& task = chunk.tasks[i];
+      task.kernel = worker.kernel_ids.find(worker.keys[i]);
+      if (task.kernel != DigestMap::kAbsent) continue;
+      task.kernel =
+          worker.kernel_ids.insert(worker.keys[i], shared_kernel_id(worker.keys[i], task.line - 1, worker));
+    }
+    return chunk;
+  }
+
+  /// Chunks join the run in the file's order. Whoever finds no one at it does that for all.
+  void hand_in(std::size_t number, Chunk chunk) {
+    std::unique_lock lock(queue_mutex_);
     waiting_.emplace(number, std::move(chunk));
-    while (const auto next = waiting_.extract(chunks_joined_)) join(next.mapped());
+    if (std::exchange(joining_, true)) return;
+    while (const auto next = waiting_.extract(chunks_joined_)) {
+      lock.unlock();
+      join(next.mapped());
+      lock.lock();
+    }
+    joining_ = false;
   }
 
   void join(Chunk& chunk) {
@@ -206,67 +183,64 @@ class TableReader {
     // Untouched pages cost nothing, so guess high and spare a copy.
     if (chunks_joined_++ == 0)
       run_.tasks.reserve(std::min<std::size_t>(chunk.tasks.size() * chunk_count_ * 3 / 2, 1 << 26));
-    for (Task& task : chunk.tasks) task.line += lines_;
+    TaskSurvey starts = starts_;
+    for (const Task& task : chunk.tasks) starts.add(task);
+    starts_ = starts;
+    const std::size_t first = run_.tasks.size();
     run_.tasks.insert(run_.tasks.end(), chunk.tasks.begin(), chunk.tasks.end());
+    for (Task& task : std::span(run_.tasks).subspan(first)) task.line += lines_;
     for (const std::uint32_t line : chunk.lines_without_data)
       run_.sources[0].lines_without_data.push_back(lines_ + line);
     chunk.damage.location.line += lines_;
     const std::size_t dropped_rows = damage_.dropped_rows + chunk.damage.dropped_rows;
     if (damage_.dropped_rows == 0) damage_ = chunk.damage;
     damage_.dropped_rows = dropped_rows;
-    wait_ns_ += chunk.wait_ns;
     lines_ += chunk.lines;
   }
 
   const Input& input_;
   const CsvHeader& header_;
-  const Columns columns_;
+  const TaskColumns& columns_;
   const InputFile::Reader reader_;
   std::size_t chunk_count_ = 0;
 
   alignas(64) std::mutex kernel_mutex_;
   DigestMap kernel_ids_;
 
-  alignas(64) std::mutex run_mutex_;
+  alignas(64) std::mutex queue_mutex_;
   std::map<std::size_t, Chunk> waiting_;
+  bool joining_ = false;
+
+  // Only for the thread that is joining.
   std::size_t chunks_joined_ = 0;
   std::uint32_t lines_ = 0;
-  double wait_ns_ = 0;
+  TaskSurvey starts_;
   Damage damage_;
   Run run_;
 };
 
-Counters counters_in(const CsvRow& row, const Columns& columns) {
+Counters counters_in(const CsvRow& row, const TaskColumns& columns) {
   std::array<CoreCells, 2> cells;
-  for (const auto& [column, counter] : columns.counters) {
+  for (const auto& [column, counter] : columns.counters)
     cells[static_cast<int>(counter.side)].add(counter, row.number(column));
-  }
   // The exporter writes 0 for the occupancy whenever the cube did nothing.
   return {task_counters(cells[0]), task_counters(cells[1]),
-          positive_or_unknown(row.number(columns.cube_occupancy) / 100)};
+          positive_or_unknown(row.number(columns.cube_occupancy) / 100), row.number(columns.wait)};
 }
 
 void read_task_table(const Input& input, Capture& capture) {
-  TableReader reader(input);
+  const TaskColumns columns = find_task_columns(input.header);
+  TableReader reader(input, columns);
   Run run = reader.read();
-  if (!reader.columns().counters.empty()) {
-    run.sources[0].open_counters = [file = input.file, header = input.header.value(),
-                                    columns = reader.columns()] {
-      return CounterLookup([=, open_file = std::make_shared<InputFile::Reader>(*file)](std::uint64_t offset) {
-        thread_local CsvLines line;
-        line.read(*file, *open_file, header, offset, offset + 1);
-        if (line.size() == 0) fail("{}: the file changed while it was being read", file->path());
-        return counters_in(line[0], columns);
-      });
-    };
-  }
-  capture.add_table(std::move(run));
-}
-
-bool is_task_table(const CsvHeader& header) {
-  // Other tables have a name and a duration too: torch_npu's memory records, and our own output.
-  return header.has(kDuration) && header.has("opname name") && !header.has("flopskind") &&
-         (header.has(kStart) || header.has("optype type tasktype acceleratorcore inputshapes"));
+  run.sources[0].open_counters = [file = input.file, header = input.header, columns] {
+    return CounterLookup([=, open_file = std::make_shared<InputFile::Reader>(*file)](std::uint64_t offset) {
+      thread_local CsvLines line;
+      line.read(*file, *open_file, header, offset, offset + 1);
+      if (line.size() == 0) fail("{}: the file changed while it was being read", file->path());
+      return counters_in(line[0], columns);
+    });
+  };
+  capture.add_table(std::move(run), reader.starts());
 }
 
 }  // namespace

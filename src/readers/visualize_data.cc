@@ -71,6 +71,7 @@ struct LaunchBuilder {
     for (const Json& row : json_items(info["block_detail"]["row"])) {
       const std::vector<Json> cells = json_items(row["value"]);
       const Side side = launch.kernel.engine == Engine::vector ? Side::vector : Side::cube;
+      if (cells.size() == 2) launch.chip.archs = {2002};
       if (!cells.empty()) set_time({to_count(json_number(cells[0]), 0), side, 0}, cells.back());
     }
   }

@@ -108,7 +108,7 @@ std::string describe_chip(const ChipChoice& choice) {
   const Chip& chip = choice.chip;
   std::string text = chip.name.empty() ? "unknown chip" : chip.name;
   if (!chip.name.empty() && chip.name == chip.family && !known(chip.cube_cores)) text += " family";
-  if (!choice.alternatives.empty() && chip.name != chip.family) text += " or alike";
+  if (!choice.alternatives.empty() && chip.name != chip.family) text += " class";
   std::vector<std::string> remarks;
   if (!choice.source.empty()) remarks.push_back("from " + choice.source);
   if (!choice.remark.empty()) remarks.push_back(choice.remark);

@@ -76,7 +76,7 @@ void add_steps(const Report& report, const Limits& limits, Document& document) {
         table.rows.push_back(
             step_row(run, step, step.step == kNoId ? "all" : std::to_string(step.step), several));
     }
-    if (straggles) table.rows.back().emplace_back("straggler");
+    if (straggles) table.rows.back().emplace_back("straggler by " + format_time(report.straggler_lead_us));
   }
   if (table.rows.empty()) return;
   document.emplace_back(std::move(table));
@@ -114,7 +114,7 @@ std::string place_of(const Finding& finding, bool brief) {
 Entry entry_of(const Report& report, const Finding& finding, bool brief) {
   const bool advice = finding.rule->severity == Severity::advice;
   std::vector<std::string> parts;
-  if (report.runs.size() > 1) parts.push_back(report.runs[finding.run].label);
+  if (report.runs.size() > 1) parts.push_back(shorten(report.runs[finding.run].label, brief ? 32 : 400));
   if (!finding.subject.empty()) parts.push_back(shorten(finding.subject, brief ? 52 : 400));
   if (known(finding.saving_us))
     parts.push_back(fmt::format("could save {} ({})", format_time(finding.saving_us),
@@ -145,6 +145,11 @@ std::vector<const Finding*> choose_advice(const Report& report, const Limits& li
   std::set<std::tuple<std::size_t, std::string, std::uint32_t>> places;
   for (const Finding& finding : report.findings) {
     if (finding.rule->severity != Severity::advice) continue;
+    // Separate captures of one kernel mostly say the same.
+    const auto same_advice = [&](const Finding* other) {
+      return other->rule == finding.rule && other->subject == finding.subject;
+    };
+    if (limits.brief && report.runs.size() > 1 && std::ranges::any_of(chosen, same_advice)) continue;
     const bool repeats =
         limits.brief && finding.operators > 0 &&
         !places.emplace(finding.run, finding.operator_name, finding.locations[0].line).second;
@@ -181,53 +186,62 @@ std::string speed_of(const Operator& op) {
   return known(op.roofline.bandwidth_gbs) ? format_digits(op.roofline.bandwidth_gbs) + " GB/s" : "-";
 }
 
-std::vector<std::string> operator_row(const Operator& op, const RunReport& run, bool brief) {
+std::string bound_text(const Operator& op) {
+  const bool on_chip = op.load.lead == Metric::fixpipe || op.load.lead == Metric::mte1;
+  if (op.bound == Bound::memory && on_chip) return std::string(name_of(op.load.lead));
+  return op.bound == Bound::unknown         ? "-"
+         : op.bound == Bound::communication ? "comm."
+                                            : std::string(name_of(op.bound));
+}
+
+std::vector<std::string> operator_row(const Operator& op, double total_us, bool brief) {
   const std::string shapes = shapes_text(op.kernel->inputs);
   const std::string kind = op.work.kind == FlopsKind::padded ? " (padded)"
                            : op.is_second_half               ? " (vector cores' half)"
                                                              : "";
   std::string mfu = op.work.on_cube() ? rate_text(op.rate.mfu, op.work.may_overstate) : "-";
   if (!known(op.rate.mfu)) mfu = rate_text(op.load.cube_share, true);
-  return {format_share(op.total_us / run.total_us),
+  return {format_share(op.total_us / total_us),
           format_time(op.total_us),
           std::to_string(op.calls),
-          format_time(op.median_us),
+          format_time(value_or(op.median_us, op.mean_us())),
           speed_of(op),
           mfu,
           op.roofline.from_l2 ? "L2" : format_share(op.roofline.bandwidth_share),
-          op.bound == Bound::unknown         ? "-"
-          : op.bound == Bound::communication ? "comm."
-                                             : std::string(name_of(op.bound)),
+          bound_text(op),
           op.label() + kind + (shapes.empty() ? "" : " " + shorten(shapes, brief ? 60 : 120))};
 }
 
 void add_operators(const RunReport& run, bool named, const Limits& limits, Document& document) {
-  Table table = {"rrrrrrrll",
-                 {"share", "total", "calls", "median", "rate", "MFU", "memory", "bound",
-                  named ? "operator of " + run.label : "operator"}};
   // The wall-time split has shown the collectives.
-  const bool kernels_only = limits.brief && run.whole_model && !run.steps.empty() && run.wall.compute_us > 0;
+  const bool kernels_only = limits.brief && run.whole_model && run.wall.compute_us > 0;
+  std::vector<const Operator*> listed;
+  double total_us = 0;
+  for (const Operator& op : run.operators) {
+    if (kernels_only && op.kernel->engine == Engine::communication) continue;
+    listed.push_back(&op);
+    total_us += op.total_us;
+  }
+  if (listed.empty()) return;
+  Table table = {
+      "rrrrrrrll",
+      {"share", "total", "calls", known(listed[0]->median_us) ? "median" : "mean", "rate", "MFU", "memory",
+       "bound", std::string(kernels_only ? "compute" : "operators") + (named ? " of " + run.label : "")}};
+  const std::size_t shown = std::min(listed.size(), limits.operators);
+  for (const Operator* op : std::span(listed).first(shown))
+    table.rows.push_back(operator_row(*op, total_us, limits.brief));
   double other_us = 0;
   std::size_t other_calls = 0;
-  std::size_t others = 0;
-  for (const Operator& op : run.operators) {
-    if (table.rows.size() < limits.operators &&
-        !(kernels_only && op.kernel->engine == Engine::communication)) {
-      table.rows.push_back(operator_row(op, run, limits.brief));
-      continue;
-    }
-    ++others;
-    other_us += op.total_us;
-    other_calls += op.calls;
+  for (const Operator* op : std::span(listed).subspan(shown)) {
+    other_us += op->total_us;
+    other_calls += op->calls;
   }
-  if (others > 0) {
-    const bool with_collectives = kernels_only && run.wall.exposed_communication_us > 0;
-    table.rows.push_back(
-        {format_share(other_us / run.total_us), format_time(other_us), std::to_string(other_calls), "", "",
-         "", "", "",
-         fmt::format("[{}{}]", counted(others, "other"), with_collectives ? ", with the collectives" : "")});
+  if (other_calls > 0) {
+    table.rows.push_back({format_share(other_us / total_us), format_time(other_us),
+                          std::to_string(other_calls), "", "", "", "", "",
+                          fmt::format("[{}]", counted(listed.size() - shown, "other"))});
   }
-  if (!table.rows.empty()) document.emplace_back(std::move(table));
+  document.emplace_back(std::move(table));
 }
 
 /// With one operator there is room for the rest of its figures.
@@ -275,8 +289,8 @@ void add_skipped(const Report& report, const Limits& limits, std::size_t more_fi
   std::vector<std::string> notes;
   if (more_findings > 0)
     notes.push_back(
-        fmt::format("{} more: --top N. Savings are upper estimates and overlap. See `opsmith explain RULE`.",
-                    counted(more_findings, "finding")));
+        fmt::format("{} (--top N). Savings are upper estimates and overlap; see `opsmith explain RULE`.",
+                    counted(more_findings, "more finding")));
   // What one remedy would bring goes on one line.
   std::set<std::string> remedies;
   for (const Skipped& skipped : report.skipped) {

@@ -62,6 +62,7 @@ void add_operator_fields(const RunReport& run, const Operator& op, Record& recor
   record.text("roof", name_of(op.roofline.side));
   record.number("ideal_us", op.roofline.ideal_us);
   record.text("bound", name_of(op.bound));
+  record.text("lead_pipe", op.load.has_pipes() ? name_of(op.load.lead) : "");
   record.text("cause", op.cause ? op.cause->name : "");
 
   const Source& source = run.run->sources[op.sample.source];
@@ -84,6 +85,7 @@ void add_task_fields(const RunReport& run, const TaskRow& task, Record& record) 
   record.number("mfu", task.rate.mfu);
   record.number("counter_flops", std::round(task.counter_flops));
   record.flag("corrupt_counters", task.corrupt_counters);
+  record.flag("repeat", task.repeat);
 }
 
 void add_finding_fields(const Report& report, const Finding& finding, Record& record) {
@@ -151,8 +153,10 @@ void add_head(const Report& report, Record& record) {
   for (const RunReport& run : report.runs) dropped_rows += run.dropped_rows;
   record.count("dropped_rows", dropped_rows);
   if (!report.straggler) return record.null("straggler");
-  record.object("straggler",
-                [&](Record& straggler) { add_run_fields(report.runs[*report.straggler], straggler); });
+  record.object("straggler", [&](Record& straggler) {
+    add_run_fields(report.runs[*report.straggler], straggler);
+    straggler.rounded("lead_us", report.straggler_lead_us);
+  });
 }
 
 /// The runs' items one after another.

@@ -13,14 +13,21 @@ Entry entry_of(const RuleText& rule) {
   return entry;
 }
 
-Document rules_document(const std::vector<const RuleText*>& rules, bool in_full) {
+Document rules_document(const std::vector<const RuleText*>& rules, bool in_full, bool brief) {
   Document document;
+  if (!in_full && !brief) {
+    document = {
+        Heading{"Rules"},
+        Paragraph{
+            "Made by opsmith explain --format md, in the order in which the rules are tried. Thresholds "
+            "follow published guidance where it is sound, and are not calibrated on hardware."}};
+  }
   Table table = {"ll"};
   for (const RuleText* rule : rules) {
     document.emplace_back(entry_of(*rule));
     table.rows.push_back({std::string(rule->name), std::string(rule->summary)});
   }
-  return in_full
+  return in_full || !brief
              ? document
              : Document{table, Paragraph{"`opsmith explain RULE` says when a rule fires and what to do."}};
 }
@@ -39,7 +46,7 @@ View rules_view(const std::vector<const RuleText*>& rules, bool in_full) {
                              record.text("must_move", rule.must_move);
                              record.text("covers", rule.origin);
                            }};
-  return {.document = [&rules, in_full](bool brief) { return rules_document(rules, in_full || !brief); },
+  return {.document = [&rules, in_full](bool brief) { return rules_document(rules, in_full, brief); },
           .json_lists = {list},
           .csv = list};
 }

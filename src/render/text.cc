@@ -55,7 +55,7 @@ struct TextWriter {
 
   void operator()(const Paragraph& paragraph) {
     separate(paragraph.attached);
-    wrap(paragraph.text, 0, 0);
+    wrap(paragraph.text, 0, 2);
   }
 
   void operator()(const Entry& entry) {

@@ -35,7 +35,8 @@ MaybeHit bank_conflicts(const Probe& p) {
       std::fmax(p.op.counters.vector[Metric::bank_conflicts], p.op.counters.cube[Metric::bank_conflicts]);
   const bool vector_matters = p.busy(Metric::vector) >= 0.2;
   if (!(share > 0.05) || !vector_matters) return {};
-  return p.hit(p.capped(std::min(share, p.busy(Metric::vector)) * p.core_us()), [&] {
+  const double other_pipe = p.load.lead == Metric::vector ? 0 : p.busy(p.load.lead);
+  return p.hit(p.capped(std::min({share, p.busy(Metric::vector), 1 - other_pipe}) * p.core_us()), [&] {
     return fmt::format("UB conflicts stall the vector unit for {} of the core time; it is {} busy",
                        format_share(share), format_share(p.busy(Metric::vector)));
   });
@@ -114,7 +115,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {.text = {.name = "bank-conflicts",
               .summary = "Vector operands collide in UB's banks.",
               .when = "Conflicts take over 5% of the core time, and the vector unit is 20% busy or more.",
-              .saving = "The stalled time.",
+              .saving = "The stalled time, until another pipe is always busy.",
               .fix = "offset one source by 256 bytes and put the destination in another bank; avoid block "
                      "strides of 16",
               .must_move = "the conflict ratio falls below 5%",

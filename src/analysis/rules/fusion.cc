@@ -17,7 +17,7 @@ constexpr double kLargeBytes = 4 << 20;
 /// What the search needs of a kernel, small enough to stay in the cache.
 struct Link {
   std::uint32_t op = OperatorTable::kNone;
-  std::uint32_t type = 0;
+  std::uint32_t type_hash = 0;
   bool fusible = false;  ///< A vector operator with known traffic.
   bool ends_sequence = false;
   float read_bytes = 0;     ///< Of the largest input,
@@ -26,29 +26,18 @@ struct Link {
 };
 
 std::vector<Link> links_of(const RunFacts& facts) {
-  const auto largest_bytes = [](const std::vector<Tensor>& tensors) {
-    double bytes = 0;
-    for (const Tensor& tensor : tensors) bytes = std::fmax(bytes, bytes_of(tensor));
-    return static_cast<float>(std::min(bytes, 1e30));
-  };
-  std::map<std::string_view, std::uint32_t> types;
-  std::vector<Link> by_operator;
-  by_operator.reserve(facts.table.operators.size());
-  for (const Operator& op : facts.table.operators) {
-    Link& link = by_operator.emplace_back(Link{.op = static_cast<std::uint32_t>(by_operator.size())});
-    link.fusible = op.work.family == WorkFamily::vector && op.traffic.bytes < 1e30;
-    link.ends_sequence = !link.fusible && !op.is_second_half;
-    if (!link.fusible) continue;
-    link.type = types.try_emplace(op.kernel->type, types.size()).first->second;
-    link.read_bytes = largest_bytes(op.kernel->inputs);
-    link.written_bytes = largest_bytes(op.kernel->outputs);
-    link.traffic_bytes = static_cast<float>(op.traffic.bytes);
-  }
-  std::vector<Link> links;
-  links.reserve(facts.table.of_kernel.size());
-  for (const std::uint32_t op : facts.table.of_kernel)
-    links.push_back(op == OperatorTable::kNone ? Link() : by_operator[op]);
-  return links;
+  return by_kernel<Link>(facts.table, [&](const Operator& op) {
+    const auto index = static_cast<std::uint32_t>(&op - facts.table.operators.data());
+    if (op.work.family != WorkFamily::vector || !(op.traffic.bytes < 1e30) || op.kernel->inputs.empty()) {
+      return Link{.op = index, .ends_sequence = !op.is_second_half};
+    }
+    return Link{.op = index,
+                .type_hash = static_cast<std::uint32_t>(op.type_hash),
+                .fusible = true,
+                .read_bytes = op.traffic.largest_input_bytes,
+                .written_bytes = op.traffic.largest_output_bytes,
+                .traffic_bytes = static_cast<float>(op.traffic.bytes)};
+  });
 }
 
 /// All occurrences of one sequence of operators.
@@ -69,18 +58,18 @@ class Sequences {
     open_.gap_ns += open_.length > 0 ? static_cast<double>(gap_ns) : 0;
     open_.kernel_ns += static_cast<double>(task.duration_ns);
     open_.ops[open_.length++] = op;
+    key_.add(op);
   }
 
   void close() {
     if (open_.length >= 2) {
-      Digest key;
-      key.add(open_.ops.data(), open_.length);
-      const std::uint32_t id = ids_.insert(key, ids_.size());
+      const std::uint32_t id = ids_.insert(key_, ids_.size());
       if (id == all.size()) all.push_back({open_.ops, open_.length, open_.first});
       ++all[id].occurrences;
       all[id].kernel_ns += open_.kernel_ns;
       all[id].gap_ns += open_.gap_ns;
     }
+    key_ = {};
     open_.length = 0;
     open_.kernel_ns = open_.gap_ns = 0;
   }
@@ -89,17 +78,15 @@ class Sequences {
 
  private:
   Sequence open_;
+  Digest key_;
   DigestMap ids_;
 };
 
-Hit sequence_hit(const RunFacts& facts, const Sequence& sequence, double saving_us, std::string evidence) {
+std::string name_of(const Sequence& sequence, const RunFacts& facts) {
   std::vector<std::string> labels;
   for (std::size_t i = 0; i < sequence.length; ++i)
     labels.push_back(facts.table.operators[sequence.ops[i]].label());
-  return {.saving_us = saving_us,
-          .evidence = std::move(evidence),
-          .subject = join(labels, " > "),
-          .locations = {location_of(*facts.run, *sequence.first)}};
+  return join(labels, " > ");
 }
 
 std::vector<Hit> largest_savings(std::vector<Hit> hits) {
@@ -119,7 +106,7 @@ Sequences large_tensor_chains(const Run& run, const std::vector<Link>& links) {
     const bool small = link.traffic_bytes < std::max<double>(kLargeBytes, carried_bytes / 16);
     if (small && !link.ends_sequence) continue;
     // The same type twice is a loop over tensors, as in an optimizer.
-    if (last && (link.ends_sequence || link.read_bytes != carried_bytes || link.type == last->type))
+    if (last && (link.ends_sequence || link.read_bytes != carried_bytes || link.type_hash == last->type_hash))
       chains.close();
     last = link.ends_sequence ? nullptr : &link;
     carried_bytes = link.ends_sequence                          ? 0
@@ -131,30 +118,61 @@ Sequences large_tensor_chains(const Run& run, const std::vector<Link>& links) {
   return chains;
 }
 
+/// The chains that work on tensors of one size, which one fused operator would often replace together.
+struct RoundTrips {
+  const Task* first = nullptr;
+  std::vector<std::string> chains;
+  double total_us = 0;
+  double moved_bytes = 0;
+  double spared_bytes = 0;
+  double saving_us = 0;
+};
+
+void add_chain(const Sequence& chain, const RunFacts& facts, const std::vector<Link>& links,
+               RoundTrips& trips) {
+  const double chain_us = chain.kernel_ns / 1000;
+  const auto runs = static_cast<double>(chain.occurrences);
+  double moved_bytes = 0;
+  double spared_bytes = 0;
+  double memory_bound_us = 0;
+  for (std::size_t i = 0; i < chain.length; ++i) {
+    const Operator& op = facts.table.operators[chain.ops[i]];
+    const Link& link = links[op.sample.kernel];
+    moved_bytes += link.traffic_bytes;
+    spared_bytes += (i > 0 ? link.read_bytes : 0) + (i + 1 < chain.length ? link.written_bytes : 0);
+    memory_bound_us += op.bound == Bound::memory ? op.call_us * runs : 0;
+  }
+  if (memory_bound_us < 0.5 * chain_us) return;
+  spared_bytes = std::min(spared_bytes, moved_bytes - links[chain.first->kernel].read_bytes);
+  if (!trips.first) trips.first = chain.first;
+  if (trips.chains.size() < 3) trips.chains.push_back(name_of(chain, facts));
+  trips.total_us += chain_us;
+  trips.moved_bytes += moved_bytes * runs;
+  trips.spared_bytes += spared_bytes * runs;
+  trips.saving_us += std::min(chain_us, memory_bound_us) * spared_bytes / moved_bytes;
+}
+
 std::vector<Hit> gm_round_trip(const RunFacts& facts) {
   if (facts.rows_missing) return {};
   const std::vector<Link> links = links_of(facts);
-  std::vector<Hit> hits;
+  std::map<double, RoundTrips> by_elements;
   for (const Sequence& chain : large_tensor_chains(*facts.run, links).all) {
-    const double chain_us = chain.kernel_ns / 1000;
-    if (chain_us < 0.01 * facts.table.total_us) continue;
-    double moved_bytes = 0;
-    double spared_bytes = 0;
-    double memory_bound_us = 0;
-    for (std::size_t i = 0; i < chain.length; ++i) {
-      const Operator& op = facts.table.operators[chain.ops[i]];
-      const Link& link = links[op.sample.kernel];
-      moved_bytes += link.traffic_bytes;
-      spared_bytes += (i > 0 ? link.read_bytes : 0) + (i + 1 < chain.length ? link.written_bytes : 0);
-      memory_bound_us += op.bound == Bound::memory ? op.call_us * static_cast<double>(chain.occurrences) : 0;
-    }
-    if (memory_bound_us < 0.5 * chain_us) continue;
-    spared_bytes = std::min(spared_bytes, moved_bytes - links[chain.first->kernel].read_bytes);
+    if (chain.kernel_ns / 1000 < 0.001 * facts.table.total_us) continue;
+    add_chain(chain, facts, links,
+              by_elements[elements(*largest_tensor(facts.table.operators[chain.ops[1]].kernel->inputs))]);
+  }
+  std::vector<Hit> hits;
+  for (const auto& [count, trips] : by_elements) {
+    if (!trips.first || trips.total_us < 0.01 * facts.table.total_us) continue;
     hits.push_back(
-        sequence_hit(facts, chain, std::min(chain_us, memory_bound_us) * spared_bytes / moved_bytes,
-                     fmt::format("{} in {}; each moves {}, but if one operator feeds the next, {} would do",
-                                 format_time(chain_us), counted(chain.occurrences, "run"),
-                                 format_bytes(moved_bytes), format_bytes(moved_bytes - spared_bytes))));
+        {.saving_us = trips.saving_us,
+         .evidence = fmt::format(
+             "{} on {} tensors move {}; if each operator feeds the next, {} would do",
+             format_time(trips.total_us),
+             shapes_text({*largest_tensor(facts.run->kernels[trips.first->kernel].inputs)}),
+             format_bytes(trips.moved_bytes), format_bytes(trips.moved_bytes - trips.spared_bytes)),
+         .subject = join(trips.chains, ", "),
+         .locations = {location_of(*facts.run, *trips.first)}});
   }
   return largest_savings(std::move(hits));
 }
@@ -178,10 +196,12 @@ std::vector<Hit> fusible_sequence(const RunFacts& facts) {
     if (sequence.occurrences < 5 || span_us < 0.01 * facts.wall.whole.wall_us || !(host_share >= 0.4))
       continue;
     hits.push_back(
-        sequence_hit(facts, sequence, sequence.gap_ns / 1000,
-                     fmt::format("{} of {} vector operators take {}, {} of it between their launches",
+        {.saving_us = sequence.gap_ns / 1000,
+         .evidence = fmt::format("{} of {} vector operators take {}, {} of it between their launches",
                                  counted(sequence.occurrences, "run"), sequence.length, format_time(span_us),
-                                 format_share(host_share))));
+                                 format_share(host_share)),
+         .subject = name_of(sequence, facts),
+         .locations = {location_of(*facts.run, *sequence.first)}});
   }
   return largest_savings(std::move(hits));
 }

@@ -31,7 +31,7 @@ std::vector<Hit> corrupt_counters(const RunFacts& facts) {
                                      "durations count, their counters do not",
                                      count, facts.run->tasks.size())};
   for (const Task& task : facts.run->tasks) {
-    if (task.corrupt_counters) hit.locations.push_back(location_of(*facts.run, task));
+    if (task.counters == CounterState::corrupt) hit.locations.push_back(location_of(*facts.run, task));
     if (hit.locations.size() == kMaxLocations) break;
   }
   return {hit};

@@ -44,6 +44,19 @@ double traffic_bytes(const Probe& p) {
   return value_or(p.op.traffic.bytes, side[Metric::loaded_bytes] + side[Metric::stored_bytes]);
 }
 
+/// Whether more cores would each get enough to be worth starting.
+bool has_work_to_share(const Probe& p, double cores_used) {
+  if (p.core_us() >= 20) return true;
+  double bytes = traffic_bytes(p);
+  if (!known(bytes) && !p.op.kernel->inputs.empty()) {
+    bytes = 0;
+    for (const Tensor& input : p.op.kernel->inputs) bytes += bytes_of(input);
+  }
+  // A cube kernel on a core or two, launched over and over, is a batch taken apart.
+  const bool batch_in_a_loop = p.busy(Metric::cube) > 0.05 && cores_used <= 2 && p.op.calls >= 100;
+  return batch_in_a_loop || (p.core_us() >= 5 && !(bytes < 2 * kBytesPerCore * cores_used));
+}
+
 MaybeHit too_little_work(const Probe& p) {
   if (p.op.bound != Bound::latency || !(p.core_us() < 10)) return {};
   const double bytes = traffic_bytes(p);
@@ -51,7 +64,7 @@ MaybeHit too_little_work(const Probe& p) {
   const bool too_many_cores = 2 * enough_cores <= p.load.cores_used && !p.op.work.on_cube();
   const double fixed_us = std::fmax(launch_cost_us(p.op), p.op.call_us - p.load.core_us);
   return p.hit(
-      std::min(fixed_us, p.op.call_us),
+      std::min(fixed_us, p.op.call_us - p.busy(p.load.lead) * p.core_us()),
       [&] {
         std::vector<std::string> parts = {p.load.has_pipes() ? "busy: " + p.pipes()
                                                              : "about as short as a launch can be"};
@@ -70,8 +83,7 @@ MaybeHit too_few_cores(const Probe& p) {
   // Without a block count, cycles still show how many cores were at work.
   const bool by_cycles = !known(load.cores_used);
   const double used = by_cycles ? std::ceil(load.cores_active) : load.cores_used;
-  if (!(used <= (by_cycles ? 0.25 : 0.75) * load.cores) || p.core_us() < 5) return {};
-  if (traffic_bytes(p) < 2 * kBytesPerCore * used && p.core_us() < 20) return {};
+  if (!(used <= (by_cycles ? 0.25 : 0.75) * load.cores) || !has_work_to_share(p, used)) return {};
   const double saving_us = p.capped((p.core_us() - 2) * (1 - used / load.cores));
   if (saving_us < 0.1 * p.op.call_us) return {};
   return p.hit(saving_us, [&] {
@@ -95,6 +107,8 @@ MaybeHit uneven_blocks(const Probe& p) {
   const bool counts_main_cores = !(p.load.on_vector_cores && p.op.kernel->engine == Engine::mix_cube);
   if (!known(p.chip.cube_cores) || !counts_main_cores || !(blocks > 0.75 * p.load.cores) || p.core_us() < 10)
     return {};
+  // Without a roof there is no telling whether the memory could feed more cores.
+  if (p.op.bound == Bound::memory && blocks < p.load.cores && !known(p.op.roofline.ideal_us)) return {};
   const double slots = std::ceil(blocks / p.load.cores) * p.load.cores;
   const double saving_us = p.capped(p.core_us() * (1 - blocks / slots));
   if (!(saving_us >= 0.08 * p.op.call_us)) return {};
@@ -120,7 +134,7 @@ MaybeHit core_imbalance(const Probe& p) {
 
 MaybeHit startup_overhead(const Probe& p) {
   const double outside_us = p.op.sample.duration_us() - p.load.core_us;
-  if (!(outside_us > 0.3 * p.op.sample.duration_us()) || outside_us < 10) return {};
+  if (!(outside_us > 0.3 * p.op.sample.duration_us()) || outside_us < 10 || p.core_us() < 10) return {};
   const bool cold = p.op.calls == 1;
   return p.hit(
       outside_us - launch_cost_us(p.op),

@@ -15,17 +15,14 @@ double transfer_headroom_us(const Probe& p) {
   return std::min(headroom_us(p.op), p.op.call_us - compute_us / kAttainable);
 }
 
-/// The share of the memory's peak that the counted transfers take, L2 hits left out.
-double measured_memory_share(const Probe& p) {
+double mean_load_bytes(const Probe& p) {
   const CoreCounters& side = p.op.main_counters();
-  const double missed_bytes = side[Metric::loaded_bytes] * (1 - value_or(side[Metric::l2_hit_rate], 0));
-  return (missed_bytes + side[Metric::stored_bytes]) / p.op.call_us / 1e3 / p.chip.memory_gbs;
+  return side[Metric::loaded_bytes] / side[Metric::load_instructions];
 }
 
 /// Whether loads matter, and the memory itself is not what limits them.
 bool loads_could_be_faster(const Probe& p) {
-  return p.busy(Metric::mte2) >= 0.3 && p.core_us() >= 5 && !(measured_memory_share(p) >= kAttainable) &&
-         !(headroom_us(p.op) < 0.1 * p.op.call_us);
+  return p.busy(Metric::mte2) >= 0.3 && p.core_us() >= 5 && p.capped(p.op.call_us) >= 0.1 * p.op.call_us;
 }
 
 MaybeHit fixpipe_bound(const Probe& p) {
@@ -44,12 +41,20 @@ MaybeHit l1_load_bound(const Probe& p) {
 
 MaybeHit operand_reloads(const Probe& p) {
   if (p.op.bound != Bound::memory || !p.op.work.on_cube() || p.op.roofline.side != Bound::compute) return {};
-  return p.hit(transfer_headroom_us(p), [&] {
-    const double once_us = p.op.traffic.bytes / p.chip.memory_gbs / 1e3;
-    return p.figures() + (known(once_us)
-                              ? fmt::format("; moving each operand once would take {}", format_time(once_us))
-                              : "");
-  });
+  const std::string_view fix =
+      p.op.work.is_attention()
+          ? "keys and scores pass through GM many times: use the tightest sparse_mode, and no dense mask"
+      : p.load.lead == Metric::mte3 ? "stores lead: keep the output in NZ, or fuse its consumer"
+                                    : "";
+  return p.hit(
+      transfer_headroom_us(p),
+      [&] {
+        const double once_us = p.op.traffic.bytes / p.chip.memory_gbs / 1e3;
+        return p.figures() +
+               (known(once_us) ? fmt::format("; moving each operand once would take {}", format_time(once_us))
+                               : "");
+      },
+      fix);
 }
 
 MaybeHit inefficient_transfers(const Probe& p) {
@@ -71,7 +76,7 @@ MaybeHit memory_bound(const Probe& p) {
 
 MaybeHit small_transfers(const Probe& p) {
   const CoreCounters& side = p.op.main_counters();
-  const double mean_bytes = side[Metric::loaded_bytes] / side[Metric::load_instructions];
+  const double mean_bytes = mean_load_bytes(p);
   if (!(mean_bytes < kEfficientTransferBytes) || !loads_could_be_faster(p)) return {};
   // A cost per transfer shrinks with their number.
   const double saving_us = p.busy(Metric::mte2) * p.core_us() * (1 - mean_bytes / kEfficientTransferBytes);
@@ -83,7 +88,8 @@ MaybeHit small_transfers(const Probe& p) {
 
 MaybeHit slow_loads(const Probe& p) {
   const double use_while_active = p.op.main_counters()[Metric::load_path_use] / p.busy(Metric::mte2);
-  if (!(use_while_active < 0.3) || !loads_could_be_faster(p)) return {};
+  if (!(use_while_active < 0.3) || mean_load_bytes(p) < kEfficientTransferBytes || !loads_could_be_faster(p))
+    return {};
   return p.hit(p.capped(std::min(p.busy(Metric::mte2) * p.core_us() * (1 - use_while_active / 0.6),
                                  p.lead_over_next_us(Metric::mte2))),
                [&] {
@@ -184,15 +190,14 @@ constexpr auto kRules = std::to_array<Rule>({
           .origin = "M4, K4, V5, C4"},
      .need = Need::transfers,
      .on_operator = small_transfers},
-    {.text =
-         {.name = "slow-loads",
-          .summary = "Loads use little of the path from memory while they run.",
-          .when =
-              "Under 30% of a core's bandwidth is used while MTE2 works, and the memory is not at its limit.",
-          .saving = "The load time at 60% of the path, up to MTE2's lead over the next pipe.",
-          .fix = "align addresses and rows to 512 bytes; keep cores from reading the same lines at once",
-          .must_move = "MTE2 time falls",
-          .origin = "M13"},
+    {.text = {.name = "slow-loads",
+              .summary = "Loads use little of the path from memory while they run.",
+              .when = "Under 30% of a core's bandwidth is used while MTE2 works, although loads are not "
+                      "small and the memory is not at its limit.",
+              .saving = "The load time at 60% of the path, up to MTE2's lead over the next pipe.",
+              .fix = "align addresses and rows to 512 bytes; keep cores from reading the same lines at once",
+              .must_move = "MTE2 time falls",
+              .origin = "M13"},
      .need = Need::transfers,
      .on_operator = slow_loads},
     {.text = {.name = "l2-misses",

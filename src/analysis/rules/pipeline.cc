@@ -59,13 +59,28 @@ MaybeHit no_pipe_saturated(const Probe& p) {
   if (!led || !p.load.has_pipes() || p.op.work.is_attention() || p.op.call_us <= 20 ||
       !(slack_us(p) >= 0.1 * p.op.call_us))
     return {};
-  return p.hit(slack_us(p), [&] { return "no pipe is near its limit: " + p.pipes(); });
+  return p.hit(slack_us(p), [&] {
+    return fmt::format("its busiest work pipe idles {} of the time: {}",
+                       format_share(1 - p.busy(p.load.lead)), p.pipes());
+  });
 }
 
 constexpr std::string_view kSlackSaving = "What it would gain with its busiest pipe 80% busy.";
 constexpr std::string_view kRoofSaving = "What it would gain at 80% of its roof.";
 
 constexpr auto kRules = std::to_array<Rule>({
+    {.text = {.name = "low-mfu",
+              .summary = "A matmul or convolution is far below the cube's peak, and no pipe explains it.",
+              .when =
+                  "The compute roof is the lower one, no pipe reaches 50%, and 10% or more could be gained.",
+              .saving = kRoofSaving,
+              .fix = "its tiling suits this shape badly: try NZ operands, the other transpose, or split it "
+                     "in chunks",
+              .must_move = "MFU rises",
+              .origin = "advisor: Matmul"},
+     .need = Need::shapes,
+     .role = Rule::Role::cause,
+     .on_operator = low_mfu},
     {.text = {.name = "loads-not-overlapped",
               .summary = "Loading and computing seem to take turns.",
               .when = "Both are 15% busy or more, no pipe reaches 80%, and with the stores they add up to 75 "
@@ -90,18 +105,6 @@ constexpr auto kRules = std::to_array<Rule>({
      .need = Need::pipes,
      .role = Rule::Role::cause,
      .on_operator = attention_headroom},
-    {.text = {.name = "low-mfu",
-              .summary = "A matmul or convolution is far below the cube's peak, and no pipe explains it.",
-              .when =
-                  "The compute roof is the lower one, no pipe reaches 50%, and 10% or more could be gained.",
-              .saving = kRoofSaving,
-              .fix = "its tiling suits this shape badly: try NZ operands, the other transpose, or split it "
-                     "in chunks",
-              .must_move = "MFU rises",
-              .origin = "advisor: Matmul"},
-     .need = Need::shapes,
-     .role = Rule::Role::cause,
-     .on_operator = low_mfu},
     {.text = {.name = "latency-bound",
               .summary = "The pipes mostly wait: for latency, for barriers or for each other.",
               .when = "No pipe other than the scalar unit reaches 50%, in a kernel that runs 10 us or more.",

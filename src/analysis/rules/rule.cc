@@ -63,6 +63,11 @@ std::string Probe::efficiency() const {
   if (op.work.on_cube() && roofline.side != Bound::memory && known(op.rate.mfu)) {
     return fmt::format("MFU {}{}", op.work.may_overstate ? "at most " : "", format_share(op.rate.mfu));
   }
+  const CoreCounters& side = op.main_counters();
+  if (!known(roofline.bandwidth_gbs) && side[Metric::loaded_bytes] > 0 && known(side[Metric::l2_hit_rate])) {
+    return fmt::format("loads {}, {} of it from L2", format_bytes(side[Metric::loaded_bytes]),
+                       format_share(side[Metric::l2_hit_rate]));
+  }
   if (!known(roofline.bandwidth_gbs))
     return known(load.cube_share) ? fmt::format("MFU at most {}", format_share(load.cube_share)) : "";
   const std::string rate = format_digits(roofline.bandwidth_gbs) + " GB/s";

@@ -56,9 +56,9 @@ struct Probe {
   [[nodiscard]] double busy(Metric pipe) const { return value_or(load.busy[pipe], 0); }
   [[nodiscard]] double core_us() const { return value_or(load.core_us, op.call_us); }
 
-  /// No fix beats the roofline.
+  /// No fix beats the roofline, or the time that the counted transfers need.
   [[nodiscard]] double capped(double saving_us) const {
-    return std::min(saving_us, value_or(headroom_us(op), saving_us));
+    return std::min(saving_us, std::fmin(headroom_us(op), op.call_us - load.counted_memory_us / kAttainable));
   }
 
   /// What it would save if `pipe` took no longer than the next busiest.

@@ -11,6 +11,12 @@ double scalar_excess_us(const Probe& p) { return p.capped(p.lead_over_next_us(Me
 
 MaybeHit scalar_bound(const Probe& p) {
   if (p.op.bound != Bound::scalar) return {};
+  if (p.busy(p.load.lead) < 0.001 && !p.load.on_vector_cores && p.chip.fused_cores == 0) {
+    return p.hit(
+        scalar_excess_us(p),
+        [&] { return fmt::format("busy: {} and nothing else, as when cores poll for work", p.pipes()); },
+        "find what the cores wait for, such as a scheduler on the AI CPU; launch a plain kernel instead");
+  }
   return p.hit(scalar_excess_us(p), [&] { return p.figures(); });
 }
 
@@ -42,8 +48,8 @@ MaybeHit vector_underused(const Probe& p) {
 
 MaybeHit scalar_overhead(const Probe& p) {
   const double scalar = p.busy(Metric::scalar);
-  if (p.op.bound != Bound::latency || scalar <= 0.3 || scalar < p.busy(p.load.lead) + 0.1 ||
-      p.busy(Metric::cube) >= 0.4)
+  if (p.op.bound != Bound::latency || p.core_us() < 3 || scalar <= 0.3 ||
+      scalar < p.busy(p.load.lead) + 0.1 || p.busy(Metric::cube) >= 0.4)
     return {};
   return p.hit(scalar_excess_us(p), [&] { return "the scalar unit is the busiest: " + p.pipes(); });
 }

@@ -58,13 +58,13 @@ std::vector<Hit> host_gaps(const RunFacts& facts) {
   std::vector<std::string> kinds;
   if (gaps.count > 0)
     kinds.push_back(
-        fmt::format("{} in {} under 1 ms", format_time(gaps.total_us), counted(gaps.count, "gap")));
+        fmt::format("{} in {} under 1 ms", format_time(to_us(gaps.total_ns)), counted(gaps.count, "gap")));
   if (gaps.stalls > 0)
-    kinds.push_back(fmt::format("{} in {} up to {}", format_time(gaps.stall_us),
-                                counted(gaps.stalls, "stall"), format_time(gaps.longest_us)));
+    kinds.push_back(fmt::format("{} in {} up to {}", format_time(to_us(gaps.stall_ns)),
+                                counted(gaps.stalls, "stall"), format_time(to_us(gaps.longest_ns))));
   hit.evidence += ": " + join(kinds, ", ");
   hit.locations = {location_of(*facts.run, *gaps.after_longest)};
-  if (gaps.stall_us > wall.idle_us / 2)
+  if (to_us(gaps.stall_ns) > wall.idle_us / 2)
     hit.fix =
         "find the host's stalls: .item() and other syncs, data loading, garbage collection, compilation";
   return {hit};
@@ -73,7 +73,7 @@ std::vector<Hit> host_gaps(const RunFacts& facts) {
 std::vector<Hit> straggler(const RunFacts& facts) {
   const StepSplit& wall = facts.wall.whole;
   const Standing& standing = facts.standing;
-  const double excess_us = wall.compute_us + wall.idle_us - standing.mean_own_us;
+  const double excess_us = wall.own_us() - standing.mean_own_us;
   if (!standing.is_straggler || !(excess_us >= kWorthShare * wall.wall_us)) return {};
   const bool by_compute =
       wall.compute_us - standing.quickest.compute_us >= wall.idle_us - standing.quickest.idle_us;

@@ -66,7 +66,7 @@ Kernel described_kernel(const UserWork& user, bool on_cube, DType dtype) {
     if (arrow != std::string::npos) kernel.outputs = parse_tensors(user.shape, user.shape.substr(arrow + 2));
   }
   if (kernel.outputs.empty() && on_cube) complete_matmul(user.shape, kernel);
-  if (kernel.outputs.empty()) kernel.outputs = {*std::ranges::max_element(kernel.inputs, {}, elements)};
+  if (kernel.outputs.empty()) kernel.outputs = {*largest_tensor(kernel.inputs)};
   for (std::vector<Tensor>* tensors : {&kernel.inputs, &kernel.outputs}) {
     for (Tensor& tensor : *tensors) {
       if (elements(tensor) <= 0) refuse(user.shape, "a size is missing or 0");

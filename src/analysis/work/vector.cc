@@ -10,11 +10,6 @@
 namespace opsmith {
 namespace {
 
-const Tensor* largest(std::span<const Tensor> tensors) {
-  const auto tensor = std::ranges::max_element(tensors, {}, elements);
-  return tensor == tensors.end() ? nullptr : &*tensor;
-}
-
 double total_bytes(std::span<const Tensor> tensors) {
   double bytes = 0;
   for (const Tensor& tensor : tensors) bytes += bytes_of(tensor);
@@ -44,9 +39,12 @@ bool may_touch_part(const Kernel& kernel, const std::string& type) {
          contains_one_of(type, "gather scatter slice index cache paged grouped embedding crop");
 }
 
-Traffic partial(double bytes) { return {bytes, true, "only the elements that it touches"}; }
+Traffic partial(double bytes) {
+  return {.bytes = bytes, .touches_part = true, .note = "only the elements that it touches"};
+}
 
-constexpr Traffic kValueDependent = {kUnknown, true, "which bytes it touches depends on tensor values"};
+constexpr Traffic kValueDependent = {.touches_part = true,
+                                     .note = "which bytes it touches depends on tensor values"};
 
 Traffic vector_traffic(const Kernel& kernel, Access access) {
   const std::span<const Tensor> inputs = kernel.inputs;
@@ -71,8 +69,8 @@ Traffic vector_traffic(const Kernel& kernel, Access access) {
 
 Work count_vector(const WorkClues& clues) {
   const Kernel& kernel = clues.kernel;
-  const Tensor* input = largest(kernel.inputs);
-  const Tensor* output = largest(kernel.outputs);
+  const Tensor* input = largest_tensor(kernel.inputs);
+  const Tensor* output = largest_tensor(kernel.outputs);
   // Reductions work on their input's elements, broadcasts on their output's.
   double count = std::max({elements(*input), output ? elements(*output) : 0, 1.0});
   Work work = {.family = WorkFamily::vector, .dtype = input->dtype};
@@ -115,6 +113,11 @@ Traffic count_traffic(const Kernel& kernel, const std::string& type, const Work&
     traffic = vector_traffic(kernel, Access::whole);
   }
   traffic.bytes = positive_or_unknown(traffic.bytes);
+  const auto largest_bytes = [](const std::vector<Tensor>& tensors) {
+    return tensors.empty() ? 0 : static_cast<float>(std::fmin(bytes_of(*largest_tensor(tensors)), 1e30));
+  };
+  traffic.largest_input_bytes = largest_bytes(kernel.inputs);
+  traffic.largest_output_bytes = largest_bytes(kernel.outputs);
   return traffic;
 }
 

@@ -32,7 +32,7 @@ Work count_vector(const WorkClues& clues);
 
 /// The type that the cube multiplies.
 inline DType cube_dtype(const Kernel& kernel, const Tensor& operand) {
-  return operand.dtype == DType::fp32 && kernel.hf32 ? DType::hf32 : operand.dtype;
+  return operand.dtype == DType::fp32 && kernel.hf32 == true ? DType::hf32 : operand.dtype;
 }
 
 /// Null if the kernel has no such tensor, or it has no dimensions.

@@ -41,7 +41,9 @@ std::string resaved(char separator, const std::function<std::string(const std::s
       continue;
     }
     cell = change(cell);
-    text += cell.find('"') == std::string::npos && cell.find(separator) != std::string::npos ? '"' + cell + '"' : cell;
+    text += cell.find('"') == std::string::npos && cell.find(separator) != std::string::npos
+                ? '"' + cell + '"'
+                : cell;
     text += c == '\n' ? c : separator;
     cell.clear();
   }

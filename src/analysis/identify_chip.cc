@@ -78,7 +78,8 @@ std::size_t witnesses_for(const Candidate& candidate, const std::vector<Witness>
                            ? kUnknown
                            : witness.mhz_per_round * rounds_on(witness, chip.cube_cores, chip.vector_cores);
     const double cores = witness.on_vector_cores ? chip.vector_cores : chip.cube_cores;
-    const bool too_few_cores = witness.blocks_at_once > cores || witness.cycles > 1.02 * cores * candidate.mhz * witness.duration_us;
+    const bool too_few_cores =
+        witness.blocks_at_once > cores || witness.cycles > 1.02 * cores * candidate.mhz * witness.duration_us;
     return !too_few_cores && (known(mhz) || known(witness.mhz_times_cores)) &&
            (!known(mhz) || near(mhz, candidate.mhz, kTolerance)) &&
            (!known(witness.mhz_times_cores) ||

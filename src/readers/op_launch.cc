@@ -50,7 +50,8 @@ CoreCounters sum_blocks(const OpLaunch& launch, const std::map<SubCore, CoreCell
   }
   if (hits + misses > 0) counters.set(Metric::l2_hit_rate, hits / (hits + misses));
   // The 310P has one row for all blocks.
-  const bool one_row = counters.block_us.size() == 1 && launch.kernel.blocks > 1 && launch.chip.archs == std::vector{2002};
+  const bool one_row =
+      counters.block_us.size() == 1 && launch.kernel.blocks > 1 && launch.chip.archs == std::vector{2002};
   counters.set(Metric::time_us, one_row ? counters.block_us[0] : kUnknown);
   if (one_row) counters.block_us.clear();
   counters.set(Metric::cube_flops, kUnknown);  // Here it counts instructions, whatever their size.

@@ -90,6 +90,47 @@ TEST(Captures, RanksAreNeverSummedAndTheStragglerIsNamed) {
               HasSubstr("rank_7/kernel_details.csv:1: the file is empty"));
 }
 
+/// A step of 420 us in which the rank computes for `compute_us` and then waits.
+std::vector<Launch> steps_of(const std::map<int, double>& compute_us, double start_us = 0) {
+  std::vector<Launch> launches;
+  for (const auto& [step, us] : compute_us) {
+    launches.push_back({.us = us, .gap_us = launches.empty() ? start_us : 0, .step = step});
+    launches.push_back(collective(420 - us, 0, "hcom_allReduce__1_" + std::to_string(step)));
+    launches.back().step = step;
+  }
+  return launches;
+}
+
+TEST(Captures, RanksAreComparedStepByStep) {
+  const auto job = [](const std::vector<Launch>& first, const std::vector<Launch>& second) {
+    write("job/rank_0/kernel_details.csv", table_of(first));
+    write("job/rank_1/kernel_details.csv", table_of(second));
+    return diagnose(scratch("job"));
+  };
+  EXPECT_EQ(job(steps_of({{1, 300}, {2, 300}}), steps_of({{1, 400}}))["straggler"]["rank"], 1);
+  const json in_turns =
+      finding(job(steps_of({{1, 400}, {2, 200}}), steps_of({{1, 200}, {2, 400}})), "straggler");
+  EXPECT_EQ(in_turns["saving_us"], 100);
+  EXPECT_THAT(in_turns["fix"], HasSubstr("take turns"));
+  EXPECT_TRUE(job(steps_of({{1, 300}}), steps_of({{1, 400}}, 86400e6))["straggler"].is_null());
+
+  write("job/rank_0_later/kernel_details.csv", table_of(steps_of({{9, 410}}, 5e6)));
+  write("job/rank_1_later/kernel_details.csv", table_of(steps_of({{9, 100}}, 5e6)));
+  EXPECT_EQ(job(steps_of({{1, 300}}), steps_of({{1, 400}}))["straggler"]["run"], "rank 0 from step 9");
+}
+
+TEST(Captures, MsprofOpTableWithBlocksMissingIsNotIdleCores) {
+  const std::string folder = write_op_folder({});
+  for (const char* name : {"PipeUtilization", "Memory", "L2Cache", "ResourceConflictRatio"}) {
+    const std::string file = fmt::format("OPPROF_1/{}.csv", name);
+    write(file, rows(read(scratch(file)), 1, 8));
+  }
+  const json report = diagnose(folder);
+  EXPECT_THAT(finding(report, "truncated-input")["evidence"], HasSubstr("8 of the launch's 48"));
+  EXPECT_THAT(rules_in(report), Not(Contains("too-few-cores")));
+  EXPECT_FALSE(report["operators"][0]["vector_core"].contains("loaded_bytes"));
+}
+
 TEST(Captures, DevicesInOneFileAreRanks) {
   const json report = diagnose({{.us = 50, .device = 0}, {.us = 70, .gap_us = -50, .device = 1}});
   EXPECT_TRUE(report["total_us"].is_null());

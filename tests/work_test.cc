@@ -84,6 +84,16 @@ TEST(Work, Matmul) {
        "unknown",
        kNone,
        kNone},
+      {"int4 packed in both",
+       {cube("QuantBatchMatmulV3", "100,64;64,200", "100,200", "INT32")},
+       "unknown",
+       kNone},
+      {"fused with a gather", {cube("AllGatherMatmul", "25,300;300,200", "100,200")}, "exact", mnk, kNone},
+      {"fused with a scatter",
+       {cube("MatmulReduceScatter", "100,300;300,200", "25,200")},
+       "exact",
+       mnk,
+       kNone},
       {"grouped",
        {cube("GroupedMatmul", "100,300;8,300,200;8", "100,200", "FLOAT16;FLOAT16;INT64")},
        "upper_bound",
@@ -114,6 +124,11 @@ TEST(Work, Convolution) {
        {cube("Conv2DV2", "8,32,56,56;64,8,3,3", "8,64,28,28", "FLOAT16", "NCHW")},
        "exact",
        flops / 4},
+      {"a stride that skips",
+       {cube("Conv2D", "8,32,56,56;64,32,1,1", "8,64,28,28", "FLOAT16", "NCHW")},
+       "exact",
+       flops / 9,
+       kNone},
       {"channels last",
        {cube("Conv2D", "8,56,56,32;3,3,32,64", "8,28,28,64", "FLOAT16", "NHWC;HWCN>NHWC")},
        "exact",
@@ -198,6 +213,16 @@ TEST(Work, Attention) {
        {cube("PromptFlashAttention", "2,8,4096,128;2,8,4096,128;2,8,4096,128", "2,8,4096,128")},
        "unknown",
        kNone},
+      {"inference, settled by the counter",
+       {counting(cube("PromptFlashAttention", "2,8,4096,128;2,8,4096,128;2,8,4096,128", "2,8,4096,128"),
+                 1.1 * dense)},
+       "dense",
+       dense},
+      {"another library's",
+       {cube("UnpadFlashAttentionKernel", "4096,32,128;4096,8,128;4096,8,128", "4096,32,128")},
+       "unknown",
+       kNone,
+       kNone},
       {"paged",
        {cube("IncreFlashAttention", "4,1,1024;900,128,1024;900,128,1024;4,64", "4,1,1024",
              "FLOAT16;FLOAT16;FLOAT16;INT32")},
@@ -239,7 +264,12 @@ TEST(Work, VectorOperatorsAndTouchedBytes) {
        "unknown",
        kNone,
        kNone},
-      {"more bytes than time allows", {vector("MyPick", "100000,100000", "10")}, "unknown", kNone, kNone},
+      {"custom that may pick", {vector("MyDiagonal", "1000,1000", "1000")}, "unknown", kNone, kNone},
+      {"more bytes than time allows",
+       {vector("Transpose", "100000,100000", "100000,100000")},
+       "none",
+       kNone,
+       kNone},
   });
 }
 
@@ -283,6 +313,13 @@ TEST(Work, UserSuppliesWhatADirectLaunchLacks) {
   EXPECT_EQ(diagnose({Launch{.busy = {{"aiv_mte2", 0.9}}}},
                      {"--shape", "64x100;64x100->64x100", "--dtype", "fp32"})["operators"][0]["bytes"],
             3 * 4 * 6400);
+
+  const Launch grouped = cube("GroupedMatmul", "768,2048;16,2048,1536", "768,1536");
+  const json one_shape = diagnose({grouped, cube("GroupedMatmul", "768,768;16,768,2048", "768,2048")},
+                                  {"--op", "GroupedMatmul 768x2048", "--flops", "1G"});
+  EXPECT_EQ(one_shape["operators"].size(), 1);
+  EXPECT_EQ(one_shape["operators"][0]["flops"], 1e9);
+  EXPECT_THAT(rules_in(diagnose({Launch()}, {"--flops", "1000T"})), Contains("above-peak"));
 
   const std::string two = write("two.csv", table_of({direct, Launch{.type = "other_kernel"}}));
   EXPECT_THAT(refusal({"diagnose", two, "--flops", "3G"}), HasSubstr("choose with --op"));

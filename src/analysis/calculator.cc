@@ -96,7 +96,7 @@ Calculation calculate_mfu(Derivation work, double time_us, DType dtype, const Ch
                           double peak_tflops, bool on_vector) {
   Calculation result = {.work = std::move(work), .dtype = dtype, .time_us = time_us, .chip = chip};
   set_peak(result, peak_tflops, on_vector);
-  result.rate = rate_of(result.work.flops, time_us, result.peak_tflops);
+  result.rate = rate_of(result.work.flops, time_us, {result.peak_tflops, result.peak_tflops});
   result.rating = rating_of(result.rate.mfu);
   if (!known(result.rate.tflops) && known(result.peak_tflops)) {
     const double least_us = result.work.flops / result.peak_tflops / 1e6;

@@ -54,6 +54,15 @@ void require_operator(const std::vector<RunFacts>& runs, const std::string& want
        suggestion(wanted, {labels.begin(), labels.end()}));
 }
 
+std::optional<std::size_t> worst_straggler(const std::vector<RunFacts>& runs) {
+  if (!std::ranges::all_of(runs, [](const RunFacts& facts) { return facts.standing.in_job; }))
+    return std::nullopt;
+  const auto lead = [](const RunFacts& facts) {
+    return std::pair(facts.standing.is_straggler, facts.standing.lead_us);
+  };
+  return std::ranges::max_element(runs, {}, lead) - runs.begin();
+}
+
 RunReport report_of(RunFacts facts, std::string label) {
   const Run& run = *facts.run;
   RunReport report = {.label = std::move(label),
@@ -63,6 +72,7 @@ RunReport report_of(RunFacts facts, std::string label) {
                       .total_us = facts.table.total_us,
                       .task_count = run.tasks.size(),
                       .repeated_tasks = run.repeated_tasks,
+                      .straggler_lead_us = facts.standing.is_straggler ? facts.standing.lead_us : kUnknown,
                       .whole_model = facts.whole_model && !facts.narrowed,
                       .steps = std::move(facts.wall.steps),
                       .wall = facts.wall.whole,
@@ -100,11 +110,8 @@ Report diagnose(Profile profile, const ChipTable& chips, const DiagnoseOptions& 
   runs.reserve(profile.runs.size());
   for (Run& run : profile.runs) runs.push_back(gather_facts(std::move(run), chips, options, report.warnings));
   if (!options.op.empty()) require_operator(runs, options.op);
-  report.straggler = compare_ranks(runs, labels);
-  if (report.straggler) {
-    const RunFacts& straggler = runs[*report.straggler];
-    report.straggler_lead_us = straggler.wall.whole.own_us() - straggler.standing.quickest.own_us();
-  }
+  compare_ranks(runs, labels);
+  report.straggler = worst_straggler(runs);
 
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (Finding& finding : apply_rules(runs[i], i)) report.findings.push_back(std::move(finding));

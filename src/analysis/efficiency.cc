@@ -40,7 +40,7 @@ void place_on_roofline(Operator& op, const Chip& chip) {
     // One roof alone may be far below the other, and would promise too much.
     if (known(compute_us + memory_us) || roofline.flops_per_byte > kSurelyComputeFlopsPerByte)
       roofline.ideal_us = known(compute_us) ? std::fmax(compute_us, memory_us) : kUnknown;
-  } else if (op.work.family == WorkFamily::vector && known(memory_us)) {
+  } else if (op.work.family == WorkFamily::vector && known(memory_us) && !op.traffic.scattered) {
     roofline.ideal_us = std::fmax(compute_us, memory_us);
   }
   if (known(roofline.ideal_us))
@@ -73,7 +73,8 @@ Bound bound_by_pipes(const Operator& op) {
 }
 
 Bound bound_of(const Operator& op) {
-  if (op.communicates) return Bound::communication;
+  if (op.communicates)
+    return op.load.busy[Metric::cube] >= 0.7 || op.rate.mfu >= 0.7 ? Bound::compute : Bound::communication;
   if (op.kernel->engine == Engine::cpu) return Bound::cpu;
   if (op.kernel->engine == Engine::accelerator) return Bound::unknown;
   const double roof_share = op.roofline.ideal_us / op.call_us;
@@ -90,9 +91,10 @@ Bound bound_of(const Operator& op) {
 
 }  // namespace
 
-Rate rate_of(double flops, double duration_us, double peak_tflops) {
+Rate rate_of(double flops, double duration_us, const Roofline& roofline) {
   const double tflops = ratio(flops, duration_us) / 1e6;
-  return tflops > peak_tflops || !known(tflops) ? Rate() : Rate{tflops, tflops / peak_tflops};
+  return tflops > roofline.limit_tflops || !known(tflops) ? Rate()
+                                                          : Rate{tflops, tflops / roofline.peak_tflops};
 }
 
 Work checked_work(const Kernel& kernel, const std::string& type, const Counters& counters,
@@ -120,7 +122,8 @@ void check_against_counter(Work& work, const Counters& counters, const Chip& chi
           : "the MAC counter shows less work than the shapes need";
 }
 
-void place_operator(Operator& op, const Chip& chip, double extra_cores) {
+void place_operator(Operator& op, const ChipChoice& choice, double extra_cores) {
+  const Chip& chip = choice.chip;
   if (op.work.on_cube()) {
     op.roofline.peak_tflops = cube_peak_tflops(chip, op.work.dtype);
     op.load.cube_flops = counter_flops(op.counters, chip, op.work.dtype);
@@ -129,7 +132,10 @@ void place_operator(Operator& op, const Chip& chip, double extra_cores) {
     op.roofline.peak_tflops =
         positive_or_unknown(vector_peak_tflops(chip, op.work.dtype, cores + extra_cores));
   }
-  op.rate = rate_of(op.work.flops, op.call_us, op.roofline.peak_tflops);
+  // Every chip runs 16-bit types at most half as fast as its narrowest.
+  op.roofline.limit_tflops = value_or(op.roofline.peak_tflops,
+                                      choice.highest_tflops * (element_bytes(op.work.dtype) >= 2 ? 0.5 : 1));
+  op.rate = rate_of(op.work.flops, op.call_us, op.roofline);
   place_bandwidth(op, chip);
   place_on_roofline(op, chip);
   op.bound = bound_of(op);

@@ -315,6 +315,11 @@ ChipChoice choose_chip(const ChipTable& table, const ChipOptions& options, const
                        std::span<const Operator> operators, std::vector<std::string>& warnings) {
   ChipChoice choice = Identifier(table, record, operators).identify();
   if (!options.name.empty()) apply_name(table, options.name, choice, warnings);
+  for (const Chip& chip : table.chips) {
+    if (known(choice.chip.arch) && chip.arch != choice.chip.arch) continue;
+    for (const DType dtype : {DType::int8, DType::int4, DType::fp4})
+      choice.highest_tflops = std::fmax(choice.highest_tflops, cube_peak_tflops(chip, dtype));
+  }
   const auto override_with = [&](double Chip::* figure, std::string_view key, double value,
                                  std::string_view option) {
     if (!known(value)) return;

@@ -23,31 +23,64 @@ std::vector<std::string> distinct_labels(const std::vector<Run>& runs, Label lab
   return labels;
 }
 
-double own_us(const RunFacts& facts) { return facts.wall.whole.own_us(); }
+using Job = std::vector<RunFacts*>;
 
-/// Ranks of one job have different numbers or, without numbers, run at the same time.
-bool are_one_job(const std::vector<RunFacts>& runs) {
-  std::set<int> ranks;
-  std::int64_t last_start_ns = 0;
-  std::int64_t first_end_ns = INT64_MAX;
-  for (const RunFacts& facts : runs) {
-    if (!known(own_us(facts))) return false;
-    ranks.insert(facts.run->rank);
-    last_start_ns =
-        std::max(last_start_ns, facts.timed_by_tasks ? facts.run->tasks.front().start_ns : INT64_MAX);
-    first_end_ns = std::min(first_end_ns, facts.timed_by_tasks ? facts.run->tasks.back().end_ns() : 0);
+const StepSplit* find_step(const RunFacts& facts, int step) {
+  const auto found = std::ranges::lower_bound(facts.wall.steps, step, {}, &StepSplit::step);
+  return found != facts.wall.steps.end() && found->step == step ? &*found : nullptr;
+}
+
+/// Ranks of one job share a step and a chip. Without rank numbers they must have run at the same time;
+/// with them, the hosts' clocks may be minutes apart.
+bool are_peers(const RunFacts& a, const RunFacts& b) {
+  const bool numbered = a.run->rank != kNoId && b.run->rank != kNoId;
+  const auto shared = [&](const StepSplit& step) { return find_step(b, step.step) != nullptr; };
+  const bool other_chip = std::abs(a.chip.chip.cube_cores - b.chip.chip.cube_cores) > 1;
+  if ((numbered && a.run->rank == b.run->rank) || other_chip || std::ranges::none_of(a.wall.steps, shared))
+    return false;
+  if (!a.timed_by_tasks || !b.timed_by_tasks) return numbered;
+  const std::int64_t apart_ns = std::max(a.run->tasks.front().start_ns, b.run->tasks.front().start_ns) -
+                                std::min(a.run->tasks.back().end_ns(), b.run->tasks.back().end_ns());
+  return apart_ns < (numbered ? 600'000'000'000 : 0);
+}
+
+std::vector<Job> find_jobs(std::vector<RunFacts>& runs) {
+  std::vector<Job> jobs;
+  for (RunFacts& facts : runs) {
+    const auto job = std::ranges::find_if(jobs, [&](const Job& members) {
+      return std::ranges::all_of(members, [&](const RunFacts* member) { return are_peers(*member, facts); });
+    });
+    (job == jobs.end() ? jobs.emplace_back() : *job).push_back(&facts);
   }
-  return runs.size() > 1 &&
-         ((ranks.size() == runs.size() && !ranks.contains(kNoId)) || last_start_ns < first_end_ns);
+  std::erase_if(jobs, [](const Job& job) { return job.size() < 2; });
+  return jobs;
+}
+
+/// Step by step, since ranks may take turns at being late.
+void compare_steps(const Job& job) {
+  for (const StepSplit& step : job[0]->wall.steps) {
+    std::vector<const StepSplit*> splits;
+    for (const RunFacts* facts : job) splits.push_back(find_step(*facts, step.step));
+    if (std::ranges::count(splits, nullptr) > 0) continue;
+    double mean_us = 0;
+    for (const StepSplit* split : splits) mean_us += split->own_us() / static_cast<double>(job.size());
+    const double least_us = std::ranges::min(splits, {}, &StepSplit::own_us)->own_us();
+    for (std::size_t i = 0; i < job.size(); ++i) {
+      Standing& standing = job[i]->standing;
+      standing.excess_us += std::max(splits[i]->own_us() - mean_us, 0.0);
+      standing.lead_us += splits[i]->own_us() - least_us;
+      standing.own.add(*splits[i]);
+    }
+  }
 }
 
 /// A collective has the same name on each of its ranks, and the last to arrive waits least.
-void measure_waiting(std::vector<RunFacts>& runs) {
+void measure_waiting(const Job& runs) {
   std::vector<std::map<std::string_view, double>> spent_us(runs.size());
   std::map<std::string_view, double> least_us;
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    for (const Task& task : runs[i].run->tasks) {
-      const Kernel& kernel = runs[i].run->kernels[task.kernel];
+    for (const Task& task : runs[i]->run->tasks) {
+      const Kernel& kernel = runs[i]->run->kernels[task.kernel];
       if (kernel.engine == Engine::communication) spent_us[i][kernel.name] += task.duration_us();
     }
     for (const auto& [name, us] : spent_us[i]) {
@@ -56,8 +89,8 @@ void measure_waiting(std::vector<RunFacts>& runs) {
     }
   }
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    runs[i].standing.waiting_us = 0;
-    for (const auto& [name, us] : spent_us[i]) runs[i].standing.waiting_us += us - least_us[name];
+    runs[i]->standing.waiting_us = 0;
+    for (const auto& [name, us] : spent_us[i]) runs[i]->standing.waiting_us += us - least_us[name];
   }
 }
 
@@ -70,6 +103,13 @@ std::vector<std::string> label_runs(const std::vector<Run>& runs) {
       std::ranges::all_of(runs, [&](const Run& run) { return run.folder == runs[0].folder; })) {
     labels = distinct_labels(
         runs, [](const Run& run) { return run.device == kNoId ? "" : fmt::format("device {}", run.device); });
+  }
+  // A profiler on a schedule writes several captures of each rank.
+  if (labels.empty()) {
+    labels = distinct_labels(runs, [](const Run& run) {
+      const int step = run.tasks.empty() ? kNoId : run.tasks[0].step;
+      return run.rank == kNoId || step == kNoId ? "" : fmt::format("rank {} from step {}", run.rank, step);
+    });
   }
   if (!labels.empty()) return labels;
 
@@ -96,18 +136,20 @@ std::vector<std::string> label_runs(const std::vector<Run>& runs) {
   return labels;
 }
 
-std::optional<std::size_t> compare_ranks(std::vector<RunFacts>& runs,
-                                         const std::vector<std::string>& labels) {
-  if (!are_one_job(runs)) return std::nullopt;
-  measure_waiting(runs);
-  const auto [quickest, slowest] = std::ranges::minmax_element(runs, {}, own_us);
-  Standing& standing = slowest->standing;
-  standing.is_straggler = true;
-  standing.quickest = quickest->wall.whole;
-  standing.quickest_label = labels[quickest - runs.begin()];
-  standing.mean_own_us = 0;
-  for (const RunFacts& facts : runs) standing.mean_own_us += own_us(facts) / static_cast<double>(runs.size());
-  return slowest - runs.begin();
+void compare_ranks(std::vector<RunFacts>& runs, const std::vector<std::string>& labels) {
+  for (const Job& job : find_jobs(runs)) {
+    measure_waiting(job);
+    compare_steps(job);
+    for (RunFacts* facts : job) facts->standing.in_job = true;
+    RunFacts* straggler =
+        std::ranges::max(job, {}, [](const RunFacts* facts) { return facts->standing.excess_us; });
+    const RunFacts* quickest = std::ranges::min(job, {}, [&](const RunFacts* facts) {
+      return std::pair(facts == straggler, facts->standing.own.own_us());
+    });
+    straggler->standing.is_straggler = true;
+    straggler->standing.quickest = quickest->standing.own;
+    straggler->standing.quickest_label = labels[quickest - runs.data()];
+  }
 }
 
 }  // namespace opsmith

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +10,8 @@ namespace opsmith {
 /// "rank 2" or "device 0" where those tell the runs apart, else the part of the path that does.
 std::vector<std::string> label_runs(const std::vector<Run>& runs);
 
-/// If the runs are the ranks of one job, fills in their standing and returns the straggler: the rank
+/// Finds the runs that are ranks of one job and fills in their standing. A job's straggler is the rank
 /// that spends least in communication, because the others wait for it there.
-std::optional<std::size_t> compare_ranks(std::vector<RunFacts>& runs, const std::vector<std::string>& labels);
+void compare_ranks(std::vector<RunFacts>& runs, const std::vector<std::string>& labels);
 
 }  // namespace opsmith

@@ -23,6 +23,8 @@ void keep_step(Run& run, int step) {
   run.type_totals.clear();
 }
 
+std::string shown_as(const Operator& op) { return op.label() + " " + shapes_text(op.kernel->inputs); }
+
 /// An exact name or type wins, so that `--op Mul` leaves MatMul out.
 std::vector<bool> select_operators(const BigVector<Operator>& operators, const std::string& wanted) {
   std::vector<bool> selected(operators.size(), wanted.empty());
@@ -33,8 +35,9 @@ std::vector<bool> select_operators(const BigVector<Operator>& operators, const s
       return word.empty() ? contains(text, wanted) : exact ? fold(text) == word : contains(fold(text), word);
     };
     for (std::size_t i = 0; i < operators.size(); ++i) {
-      selected[i] =
-          matches(operators[i].name) || matches(operators[i].kernel->type) || matches(operators[i].label());
+      selected[i] = matches(operators[i].name) || matches(operators[i].kernel->type) ||
+                    matches(operators[i].label()) ||
+                    (contains(wanted, " ") && shown_as(operators[i]).starts_with(wanted));
     }
   }
   return selected;
@@ -78,9 +81,9 @@ void add_user_work(RunFacts& facts, const UserWork& user) {
     if (op->name != targets[0]->name ||
         shapes_text(op->kernel->inputs) != shapes_text(targets[0]->kernel->inputs)) {
       fail(
-          "--shape and --flops describe one kernel on one shape, but the profile has {}, such as {} and {}; "
-          "choose with --op",
-          targets.size(), targets[0]->label(), op->label());
+          "--shape and --flops describe one kernel on one shape, but the profile has {}; choose with --op, "
+          "such as --op '{}' or --op '{}'",
+          targets.size(), trim(shown_as(*targets[0])), trim(shown_as(*op)));
     }
     const Engine engine = op->kernel->engine;
     const bool on_cube = op->load.has_pipes() ? op->load.busy[Metric::cube] > 0
@@ -138,7 +141,7 @@ void assess_operators(RunFacts& facts, const CounterReader& counters, const Logi
   if (options.user_work.given()) add_user_work(facts, options.user_work);
   if (!known(options.chip.memory_gbs)) doubt_bandwidth(facts);
   parallel_for_each(operators.size(),
-                    [&](std::size_t i) { place_operator(operators[i], chip, extra_cores[i]); });
+                    [&](std::size_t i) { place_operator(operators[i], facts.chip, extra_cores[i]); });
 }
 
 std::string compare_with_sums(const Run& run, const WallTime& wall) {
@@ -215,7 +218,7 @@ BigVector<TaskRow> list_tasks(const RunFacts& facts, const CounterReader& counte
                task.duration_us(),
                work.flops,
                counter_flops(own, facts.chip.chip, work.dtype),
-               rate_of(work.flops, task.duration_us(), op.roofline.peak_tflops)};
+               rate_of(work.flops, task.duration_us(), op.roofline)};
   });
   if (facts.narrowed)
     std::erase_if(rows, [&](const TaskRow& row) {
@@ -246,8 +249,10 @@ RunFacts gather_facts(Run run, const ChipTable& chips, const DiagnoseOptions& op
   assess_operators(facts, counters, logical, options);
   split_time(facts, counters);
   facts.clock = sample_clock(facts, counters);
-  facts.whole_model = operators.size() >= kOperatorsOfAModel ||
-                      std::ranges::any_of(operators, &Operator::communicates) ||
+  // A benchmark may have a few more kernels that set it up.
+  const bool many_kernels =
+      operators.size() >= kOperatorsOfAModel && operators[0].total_us < 0.9 * facts.table.total_us;
+  facts.whole_model = many_kernels || std::ranges::any_of(operators, &Operator::communicates) ||
                       (!facts.wall.steps.empty() && facts.wall.steps[0].step != kNoId) || operators.empty();
   if (options.tasks) facts.task_rows = list_tasks(facts, counters, logical);
   return facts;

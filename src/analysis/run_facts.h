@@ -19,11 +19,16 @@ struct ClockSample {
 
 /// How one rank stands among those of its job.
 struct Standing {
+  bool in_job = false;
+  double waiting_us = kUnknown;  ///< In collectives, beyond the rank that spent least in each.
+
+  // For the straggler only, over the steps that all ranks have.
   bool is_straggler = false;
-  double mean_own_us = kUnknown;  ///< Over the ranks: the time that is not spent in communication.
-  double waiting_us = kUnknown;   ///< In collectives, beyond the rank that spent least in each.
-  std::string quickest_label;
+  double excess_us = 0;  ///< Of its own time over the ranks' mean, in the steps where it has any.
+  double lead_us = 0;    ///< The same over the quickest rank of each step.
+  StepSplit own;
   StepSplit quickest;
+  std::string quickest_label;
 };
 
 /// Everything known about one run before the rules look at it.

@@ -11,6 +11,7 @@ constexpr std::string_view kUseMsprofOp = "profile the kernel with `msprof op`";
 
 /// Which of the things that rules need any operator has.
 struct Supply {
+  bool kernels = false;
   bool shapes = false;
   bool pipes = false;
   bool blocks = false;
@@ -26,7 +27,8 @@ Supply supply_of(const RunFacts& facts) {
   Supply supply;
   for (std::size_t i = 0; i < facts.table.operators.size(); ++i) {
     const Operator& op = facts.table.operators[i];
-    if (!facts.in_view[i]) continue;
+    if (!facts.in_view[i] || (facts.narrowed && op.kernel->engine == Engine::communication)) continue;
+    supply.kernels = true;
     const CoreCounters& side = op.main_counters();
     supply.shapes |= !op.kernel->inputs.empty() || known(op.work.flops);
     supply.pipes |= op.load.has_pipes();
@@ -74,6 +76,7 @@ void add_skipped(const RunFacts& facts, std::vector<Skipped>& skipped) {
          "give op_summary or kernel_details of a run that launches one");
     return;
   }
+  if (!supply.kernels) return;
   if (!supply.shapes) {
     skip(Need::shapes, "FLOPs, MFU and roofline", "the input has no shapes",
          facts.whole_model

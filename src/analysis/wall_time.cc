@@ -31,9 +31,9 @@ struct Role {
 };
 
 Role role_of(const Operator& op) {
-  const double at_peak_us = op.work.on_cube() && known(op.rate.mfu)
-                                ? op.work.sure_flops() / op.roofline.peak_tflops / 1e6
-                                : kUnknown;
+  const double at_peak_us =
+      op.has_sure_mfu() ? value_or(op.work.logical_flops, op.work.flops) / op.roofline.peak_tflops / 1e6
+                        : kUnknown;
   return {.at_peak_us = static_cast<float>(value_or(at_peak_us, 0)),
           .ignored = false,
           .communication = op.kernel->engine == Engine::communication,
@@ -152,11 +152,8 @@ bool has_missing_rows(const Run& run, const WallTime& wall, const CounterReader&
 
 WallTime recorded_wall_time(const std::vector<StepSplit>& steps) {
   WallTime wall = {.steps = steps};
-  for (double StepSplit::* part :
-       {&StepSplit::wall_us, &StepSplit::compute_us, &StepSplit::exposed_communication_us,
-        &StepSplit::hidden_communication_us, &StepSplit::idle_us}) {
-    for (const StepSplit& step : steps) wall.whole.*part = value_or(wall.whole.*part, 0) + step.*part;
-  }
+  std::ranges::stable_sort(wall.steps, {}, &StepSplit::step);
+  for (const StepSplit& step : steps) wall.whole.add(step);
   return wall;
 }
 

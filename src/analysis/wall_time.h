@@ -20,7 +20,7 @@ struct Gaps {
 };
 
 struct WallTime {
-  std::vector<StepSplit> steps;
+  std::vector<StepSplit> steps;  ///< By number.
   StepSplit whole;
   Gaps gaps;
 };

@@ -33,6 +33,7 @@ struct Work {
   FlopsKind kind = FlopsKind::unknown;
   WorkFamily family = WorkFamily::other;
   DType dtype = DType::unknown;
+  bool skips_input = false;    ///< A stride wider than the filter.
   bool may_overstate = false;  ///< Then no bound and no saving rests on it.
   double logical_flops = kUnknown;
   std::string_view note;
@@ -54,6 +55,7 @@ struct Traffic {
   double bytes = kUnknown;
   float largest_input_bytes = 0;
   float largest_output_bytes = 0;
+  bool scattered = false;     ///< In pieces too small to stream, so the memory's roof does not apply.
   bool touches_part = false;  ///< Of its inputs, as a gather does.
   std::string_view note;
 };
@@ -67,7 +69,8 @@ struct Rate {
 enum class Bound : std::uint8_t { unknown, compute, memory, scalar, latency, communication, cpu };
 
 struct Roofline {
-  double peak_tflops = kUnknown;  ///< Of the unit and type that do the work.
+  double peak_tflops = kUnknown;   ///< Of the unit and type that do the work.
+  double limit_tflops = kUnknown;  ///< The peak; if that is unknown, what no chip in question exceeds.
   double bandwidth_gbs = kUnknown;
   double bandwidth_share = kUnknown;  ///< Of the memory's peak.
   bool from_l2 = false;               ///< Faster than memory can be, so no share is given.
@@ -125,6 +128,11 @@ struct Operator {
   const RuleText* cause = nullptr;  ///< The rule that explains the bound.
 
   [[nodiscard]] double mean_us() const { return total_us / static_cast<double>(calls); }
+  [[nodiscard]] bool has_sure_mfu() const { return work.on_cube() && !work.may_overstate && known(rate.mfu); }
+  /// The tighter of the two upper bounds, by the shapes and by the counter.
+  [[nodiscard]] double mfu_ceiling() const {
+    return std::fmin(work.on_cube() ? rate.mfu : kUnknown, load.cube_share);
+  }
   [[nodiscard]] const CoreCounters& main_counters() const {
     return load.on_vector_cores ? counters.vector : counters.cube;
   }

@@ -4,6 +4,14 @@
 
 namespace opsmith {
 
+void StepSplit::add(const StepSplit& other) {
+  for (double StepSplit::* part :
+       {&StepSplit::wall_us, &StepSplit::compute_us, &StepSplit::exposed_communication_us,
+        &StepSplit::hidden_communication_us, &StepSplit::idle_us}) {
+    this->*part = value_or(this->*part, 0) + other.*part;
+  }
+}
+
 Location location_of(const Run& run, const Task& task) {
   const Source& source = run.sources[task.source];
   return {source.path, source.has_lines ? task.line : 0};

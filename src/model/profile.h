@@ -77,6 +77,9 @@ struct StepSplit {
   double mfu = kUnknown;
   double mfu_coverage = kUnknown;  ///< The share of cube kernels' time whose FLOPs are in `mfu`.
 
+  /// Adds the times; those of an empty split count as 0.
+  void add(const StepSplit& other);
+
   /// What does not depend on the other ranks.
   [[nodiscard]] double own_us() const { return compute_us + idle_us; }
 };

@@ -20,7 +20,8 @@ struct ChipChoice {
 
   // From the profile, whatever the user chose.
   double rated_mhz = kUnknown;
-  double slower_mhz = kUnknown;  ///< If the durations show that the profiler assumed too high a clock.
+  double slower_mhz = kUnknown;      ///< If the durations show that the profiler assumed too high a clock.
+  double highest_tflops = kUnknown;  ///< In any type, among the chips of this architecture.
   double fewest_cube_cores = kUnknown;
   double fewest_vector_cores = kUnknown;
 };
@@ -50,6 +51,8 @@ struct RunReport {
   std::size_t repeated_tasks = 0;
   std::size_t dropped_rows = 0;
 
+  double straggler_lead_us =
+      kUnknown;              ///< For the straggler of a job: its own time beyond the quickest rank's.
   bool whole_model = false;  ///< As opposed to a benchmark of a few kernels.
   std::vector<StepSplit> steps;
   StepSplit wall;  ///< Over all steps and the time between them.
@@ -63,9 +66,9 @@ struct RunReport {
 
 struct Report {
   std::vector<RunReport> runs;
-  std::optional<std::size_t> straggler;  ///< Into `runs`, if they are ranks of one job.
-  double straggler_lead_us = kUnknown;   ///< Its compute and idle time beyond the quickest rank's.
-  std::vector<Finding> findings;         ///< Largest saving first.
+  std::optional<std::size_t>
+      straggler;                  ///< Into `runs`, if all are ranks of a job: the one with the longest lead.
+  std::vector<Finding> findings;  ///< Largest saving first.
   std::vector<Skipped> skipped;
   std::vector<std::string> warnings;  ///< About the options.
   bool has_tasks = false;

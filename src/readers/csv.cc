@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::uint32_t kMaxLinesAboveHeader = 50;
 constexpr std::size_t kMaxLineBytes = 1 << 20;
+/// As a decimal mark: both are one, and neither groups thousands. No cell holds it, so fast paths give up.
+constexpr char kEitherMark = '\n';
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kGroupMarks = ".,' \xC2\xA0\xE2\x80\xAF";  // The last two are no-break spaces.
 
@@ -26,25 +28,29 @@ bool shows_decimal_mark(std::string_view cell, char mark) {
   return !could_group;
 }
 
-/// A spreadsheet in many locales saves 1.5 as 1,5.
+/// A spreadsheet in many locales saves 1.5 as 1,5, but leaves the columns alone that it took for text.
 char find_decimal_mark(std::string_view body, const CsvHeader& header) {
-  int lead_of_commas = 0;
+  bool commas = false;
+  bool points = false;
   CsvLines lines;
-  lines.assign(body.substr(0, 4096), header);
+  lines.assign(body.substr(0, body.rfind(header.newline, 8192)), header);
   for (std::size_t line = 0; line < lines.size(); ++line) {
-    for (int column = 0; column < std::min<int>(lines[line].cells, std::ssize(header.names)); ++column) {
-      if (contains(header.names[column], "shapes")) continue;
+    if (!lines[line].fits(header)) continue;
+    for (int column = 0; column < std::ssize(header.names); ++column) {
+      if (contains_one_of(header.names[column], "shapes name")) continue;
       const std::string_view cell = lines[line].bare(column);
-      lead_of_commas += int{shows_decimal_mark(cell, ',')} - int{shows_decimal_mark(cell, '.')};
+      commas |= shows_decimal_mark(cell, ',');
+      points |= shows_decimal_mark(cell, '.');
     }
   }
-  return lead_of_commas > 0 ? ',' : '.';
+  return !commas ? '.' : points ? kEitherMark : ',';
 }
 
 /// With a point for the decimal mark and no grouping. Marks that do not group by three stay in, so that
 /// the text fails to parse.
 std::string plain_number(std::string_view cell, char decimal_mark) {
-  const std::size_t mark = std::min(cell.find(decimal_mark), cell.size());
+  const std::size_t mark =
+      std::min(decimal_mark == kEitherMark ? cell.find_last_of(".,") : cell.find(decimal_mark), cell.size());
   std::string_view whole = cell.substr(0, mark);
   std::string groups;
   while (whole.size() > 4 && whole.find_last_not_of(kDigits) == whole.size() - 4 &&
@@ -107,7 +113,8 @@ std::string CsvRow::text(int column) const {
   std::string text(trim(cell.substr(1, cell.size() - 2)));
   std::size_t length = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if ((text[length++] = text[i]) == '"') ++i;
+    text[length++] = text[i];
+    if (text[i] == '"') ++i;
   }
   text.resize(length);
   return text;

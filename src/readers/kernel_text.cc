@@ -69,7 +69,10 @@ Kernel parse_kernel(const std::function<std::string(KernelField)>& text_of) {
   };
   if (known(parse_number(kernel.type))) kernel.type.clear();  // An id that the profiler failed to look up.
   if (kernel.name.empty()) kernel.name = kernel.type.empty() ? name_of(kernel.engine) : kernel.type;
-  if (kernel.engine == Engine::unknown && kernel.name.starts_with("hcom_"))
+  // Collectives may be driven from the AI CPU, by tasks that msprof itself knows by these names.
+  const bool drives_collective = kernel.name.starts_with("hcom") || kernel.name.ends_with("AicpuKernel") ||
+                                 kernel.name.starts_with("RunAicpuRpcSrv");
+  if (drives_collective && (kernel.engine == Engine::unknown || kernel.engine == Engine::cpu))
     kernel.engine = Engine::communication;
   if (const std::string word = fold(text_of(state)); !word.empty()) kernel.static_shape = word == "static";
   if (const std::string word = fold(text_of(hf32)); !word.empty())

@@ -136,8 +136,11 @@ void add_summary(Run summary, std::vector<Run>& runs) {
     return may_be_equal(run.device, summary.device) && !other_sums;
   };
   const auto count = std::ranges::count_if(runs, fits);
-  if (count == 0) runs.push_back(std::move(summary));
-  if (count != 1) return;
+  if (count > 1) return;
+  if (count == 0) {
+    runs.push_back(std::move(summary));
+    return;
+  }
   Run& run = *std::ranges::find_if(runs, fits);
   if (run.recorded_steps.empty()) run.recorded_steps = std::move(summary.recorded_steps);
   if (!run.type_totals.empty() || summary.type_totals.empty()) return;

@@ -66,7 +66,16 @@ CoreCounters side_counters(const OpLaunch& launch, Side side) {
   return counters;
 }
 
-/// The CSVs of a mixed kernel can be recognised without OpBasicInfo, which leaves the duration a guess.
+/// With blocks missing, sums and block counts would be too low.
+void keep_shares_only(CoreCounters& counters) {
+  if (!counters.block_us.empty()) counters.set(Metric::time_us, std::ranges::max(counters.block_us));
+  counters.block_us.clear();
+  for (std::size_t i = 0; i < kMetricCount; ++i) {
+    if (is_count(Metric(i))) counters.set(Metric(i), kUnknown);
+  }
+}
+
+/// Without OpBasicInfo, the tables have to give the name, the duration and the kind of kernel.
 OpLaunch completed(OpLaunch launch) {
   if (launch.kernel.name.empty()) {
     launch.kernel.name = std::filesystem::absolute(launch.location.file).parent_path().filename().string();
@@ -98,8 +107,18 @@ void add_launch(const OpLaunch& launch, Run& run) {
          "OpBasicInfo.csv is missing, so the slowest block's time stands in for the duration"});
   }
   const OpLaunch whole = completed(launch);
-  const Counters counters = {side_counters(whole, Side::cube), side_counters(whole, Side::vector), kUnknown,
-                             kUnknown, whole.current_mhz};
+  Counters counters = {side_counters(whole, Side::cube), side_counters(whole, Side::vector), kUnknown,
+                       kUnknown, whole.current_mhz};
+  const std::size_t cores = std::size_t{0} + whole.kernel.blocks + whole.kernel.mix_blocks;
+  for (const auto& [file, rows] : whole.table_rows) {
+    if (rows >= cores) continue;
+    run.damage.push_back(
+        {{file},
+         fmt::format("it has rows for {} of the launch's {} cores, so only their shares are used", rows,
+                     cores)});
+    keep_shares_only(counters.cube);
+    keep_shares_only(counters.vector);
+  }
   run.tasks.push_back({.duration_ns = std::llround(whole.duration_us * 1000),
                        .kernel = static_cast<std::uint32_t>(run.kernels.size()),
                        .line = std::max(whole.location.line, 1U),

@@ -29,6 +29,7 @@ struct OpLaunch {
   std::map<SubCore, CoreCells> from_tables;
   std::map<SubCore, CoreCells> from_binary;  ///< Fills what the tables lack.
   bool is_950 = false;
+  std::map<std::string, std::size_t> table_rows;  ///< By file, of the tables with a row for each core.
 };
 
 /// Appends the launch to `run` as one task.

@@ -58,6 +58,7 @@ void read_metrics(const Input& input, Capture& capture) {
   });
   OpLaunch& launch = capture.launch(input.path());
   if (launch.location.file.empty()) launch.location = {input.path(), 0};
+  if (block_column != kNoColumn) launch.table_rows[input.path()] = cores.size();
   for (const auto& [core, cells] : cores) launch.from_tables[core].fill_from(cells);
   launch.is_950 |= header.has("aivvecsfuratio aivvecsfucfltratio aicreadclosehit aivubreadbwgmgbs");
   if (launch.is_950) launch.chip.archs = {3510};

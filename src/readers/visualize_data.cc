@@ -182,6 +182,7 @@ void read_visualize_data(const Input& input, Capture& capture) {
   builder.launch.location = {input.path()};
   builder.launch.from_tables = std::move(launch.from_tables);
   builder.launch.is_950 = launch.is_950;
+  builder.launch.table_rows = std::move(launch.table_rows);
   launch = std::move(builder.launch);
 }
 

@@ -21,11 +21,14 @@ struct Limits {
 };
 
 /// The straggler sets the pace, so its operators are the ones to show.
-const RunReport& focus_of(const Report& report) { return report.runs[report.straggler.value_or(0)]; }
-
-std::string rate_text(double mfu, bool at_most) {
-  return (at_most && known(mfu) ? "<=" : "") + format_share(mfu);
+const RunReport& focus_of(const Report& report) {
+  const RunReport& straggler = report.runs[report.straggler.value_or(0)];
+  const auto other =
+      std::ranges::find_if(report.runs, [](const RunReport& run) { return !run.operators.empty(); });
+  return straggler.operators.empty() && other != report.runs.end() ? *other : straggler;
 }
+
+std::string at_most(double share) { return known(share) ? "<=" + format_share(share) : "-"; }
 
 void add_chips(const Report& report, Document& document) {
   std::set<std::string> seen;
@@ -50,9 +53,12 @@ std::vector<std::string> step_row(const RunReport& run, const StepSplit& step, s
     return fmt::format("{} {:>5}", format_time(us), format_share(us / step.wall_us));
   };
   const std::string at_least = known(step.mfu) && step.mfu_coverage < 0.99 ? ">=" : "";
-  return {named_runs ? run.label : "",         std::move(name),
-          format_time(step.wall_us),           part(step.compute_us),
-          part(step.exposed_communication_us), part(step.idle_us),
+  return {named_runs ? shorten(run.label, 32) : "",
+          std::move(name),
+          format_time(step.wall_us),
+          part(step.compute_us),
+          part(step.exposed_communication_us),
+          part(step.idle_us),
           at_least + format_share(step.mfu)};
 }
 
@@ -63,7 +69,7 @@ void add_steps(const Report& report, const Limits& limits, Document& document) {
   Table table = {"lrrrrrrl", {"", "step", "wall", "compute", "exposed comm.", "idle", "MFU", ""}};
   std::size_t hidden = 0;
   for (const RunReport& run : report.runs) {
-    const bool straggles = report.straggler && &run == &focus_of(report);
+    const bool straggles = known(run.straggler_lead_us);
     if (run.steps.empty()) continue;
     if (table.rows.size() >= limits.steps && !straggles) {
       ++hidden;
@@ -76,7 +82,7 @@ void add_steps(const Report& report, const Limits& limits, Document& document) {
         table.rows.push_back(
             step_row(run, step, step.step == kNoId ? "all" : std::to_string(step.step), several));
     }
-    if (straggles) table.rows.back().emplace_back("straggler by " + format_time(report.straggler_lead_us));
+    if (straggles) table.rows.back().emplace_back("straggler by " + format_time(run.straggler_lead_us));
   }
   if (table.rows.empty()) return;
   document.emplace_back(std::move(table));
@@ -178,7 +184,7 @@ std::size_t add_findings(const Report& report, const Limits& limits, Document& d
 
 std::string speed_of(const Operator& op) {
   const bool by_flops =
-      op.work.on_cube() && (op.roofline.side != Bound::memory || !known(op.roofline.bandwidth_gbs));
+      (op.work.on_cube() && op.roofline.side != Bound::memory) || !known(op.roofline.bandwidth_gbs);
   if (by_flops && known(op.rate.tflops)) {
     return fmt::format("{}{} {}", op.work.may_overstate ? "<=" : "", format_digits(op.rate.tflops),
                        op.work.dtype == DType::int8 ? "TOP/s" : "TFLOP/s");
@@ -199,8 +205,7 @@ std::vector<std::string> operator_row(const Operator& op, double total_us, bool 
   const std::string kind = op.work.kind == FlopsKind::padded ? " (padded)"
                            : op.is_second_half               ? " (vector cores' half)"
                                                              : "";
-  std::string mfu = op.work.on_cube() ? rate_text(op.rate.mfu, op.work.may_overstate) : "-";
-  if (!known(op.rate.mfu)) mfu = rate_text(op.load.cube_share, true);
+  const std::string mfu = op.has_sure_mfu() ? format_share(op.rate.mfu) : at_most(op.mfu_ceiling());
   return {format_share(op.total_us / total_us),
           format_time(op.total_us),
           std::to_string(op.calls),
@@ -317,14 +322,14 @@ Document report_document(const Report& report, std::optional<std::size_t> top, b
   };
   section("Summary");
   add_chips(report, document);
-  if (unrelated_runs) add_runs(report, limits, document);
-  if (std::ranges::any_of(report.runs, &RunReport::whole_model) && !(unrelated_runs && brief))
-    add_steps(report, limits, document);
+  const auto is_split = [](const RunReport& run) { return run.whole_model && !run.steps.empty(); };
+  if (unrelated_runs && !std::ranges::all_of(report.runs, is_split)) add_runs(report, limits, document);
+  if (std::ranges::any_of(report.runs, is_split)) add_steps(report, limits, document);
   section("Findings");
   const std::size_t more_findings = add_findings(report, limits, document);
   section("Operators");
   for (const RunReport& run : report.runs) {
-    if (brief && report.runs.size() > 1 && (unrelated_runs || &run != &focus_of(report))) continue;
+    if (brief && &run != &focus_of(report)) continue;
     add_operators(run, report.runs.size() > 1, limits, document);
     if (run.operators.size() == 1) add_details(run.operators[0], document);
   }

@@ -15,7 +15,7 @@ void add_run_fields(const RunReport& run, Record& record) {
 }
 
 void add_counters(std::string_view key, const CoreCounters& side, Record& record) {
-  if (!known(side[Metric::cycles])) return record.null(key);
+  if (!known(side[Metric::cycles]) && !known(side[Metric::time_us])) return record.null(key);
   record.object(key, [&](Record& fields) {
     for (std::size_t i = 0; i < kMetricCount; ++i) {
       if (known(side[Metric(i)])) fields.rounded(name_of(Metric(i)), side[Metric(i)]);
@@ -155,7 +155,7 @@ void add_head(const Report& report, Record& record) {
   if (!report.straggler) return record.null("straggler");
   record.object("straggler", [&](Record& straggler) {
     add_run_fields(report.runs[*report.straggler], straggler);
-    straggler.rounded("lead_us", report.straggler_lead_us);
+    straggler.rounded("lead_us", report.runs[*report.straggler].straggler_lead_us);
   });
 }
 
@@ -185,7 +185,7 @@ View report_view(const Report& report, std::optional<std::size_t> top) {
     view.json_lists.push_back({"ranks", report.runs.size(), [&](std::size_t i, Record& record) {
                                  add_run_fields(report.runs[i], record);
                                  record.id("device", report.runs[i].device);
-                                 record.flag("straggler", report.straggler == i);
+                                 record.flag("straggler", known(report.runs[i].straggler_lead_us));
                                  add_totals(report.runs[i], record);
                                }});
   }

@@ -55,12 +55,11 @@ MaybeHit inconsistent_shapes(const Probe& p) {
 }
 
 MaybeHit above_peak(const Probe& p) {
-  const double least_us = p.op.work.sure_flops() / p.op.roofline.peak_tflops / 1e6;
+  const double least_us = p.op.work.sure_flops() / p.op.roofline.limit_tflops / 1e6;
   if (!(least_us > p.op.call_us)) return {};
   return p.hit(kUnknown, [&] {
-    return fmt::format("no rate is given, since {} take {} at the peak of {} TFLOP/s",
-                       format_flops(p.op.work.flops), format_time(least_us),
-                       format_digits(p.op.roofline.peak_tflops));
+    return fmt::format("no rate is given, since {} take {} even at {} TFLOP/s", format_flops(p.op.work.flops),
+                       format_time(least_us), format_digits(p.op.roofline.limit_tflops));
   });
 }
 

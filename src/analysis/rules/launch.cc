@@ -31,7 +31,9 @@ MaybeHit cpu_fallback(const Probe& p) {
 
 MaybeHit communication_bound(const Probe& p) {
   if (p.op.bound != Bound::communication || p.op.kernel->engine == Engine::communication) return {};
-  return p.hit(p.op.call_us, [&] {
+  const double cube_us =
+      std::fmax(p.busy(Metric::cube) * p.core_us(), p.op.work.sure_flops() / p.op.roofline.peak_tflops / 1e6);
+  return p.hit(p.op.call_us - cube_us / kAttainable, [&] {
     const std::string range = p.op.calls > 1 ? fmt::format("; calls range from {} to {}",
                                                            format_time(p.op.min_us), format_time(p.op.max_us))
                                              : "";
@@ -162,7 +164,8 @@ constexpr auto kRules = std::to_array<Rule>({
           .summary = "A kernel communicates, although the profiler counts it as compute.",
           .when = "Its type is a fused collective, such as MoeDistributeDispatch or MatmulAllReduce. Its "
                   "pipes are not diagnosed, since polling keeps them busy.",
-          .saving = "All of its time, as the transfer cannot be told from the wait.",
+          .saving = "All of its time that its cube work does not need, as the transfer cannot be told from "
+                    "the wait.",
           .fix =
               "compare the ranks: the one with the shortest call came last, so speed up what it did before",
           .must_move = "its time falls on the other ranks"},
@@ -181,8 +184,9 @@ constexpr auto kRules = std::to_array<Rule>({
      .on_operator = too_little_work},
     {.text = {.name = "too-few-cores",
               .summary = "A kernel leaves cores unused.",
-              .when = "It works on three quarters of the cores or fewer, for 5 us or more, with enough data "
-                      "to share. Blocks that only start and leave do not count.",
+              .when = "It works on three quarters of the cores or fewer, for 5 us or more and with enough "
+                      "data to share; or it is a cube kernel on one or two cores that is launched 100 times "
+                      "or more. Blocks that only start and leave do not count.",
               .saving = "The core time, shared among all cores.",
               .fix = "split the work over all cores (GetCoreNumAic, GetCoreNumAiv); batch repeated launches "
                      "into one",

@@ -60,16 +60,14 @@ std::string Probe::pipes() const {
 
 std::string Probe::efficiency() const {
   const Roofline& roofline = op.roofline;
-  if (op.work.on_cube() && roofline.side != Bound::memory && known(op.rate.mfu)) {
-    return fmt::format("MFU {}{}", op.work.may_overstate ? "at most " : "", format_share(op.rate.mfu));
-  }
+  if (op.has_sure_mfu() && roofline.side != Bound::memory) return "MFU " + format_share(op.rate.mfu);
   const CoreCounters& side = op.main_counters();
   if (!known(roofline.bandwidth_gbs) && side[Metric::loaded_bytes] > 0 && known(side[Metric::l2_hit_rate])) {
     return fmt::format("loads {}, {} of it from L2", format_bytes(side[Metric::loaded_bytes]),
                        format_share(side[Metric::l2_hit_rate]));
   }
   if (!known(roofline.bandwidth_gbs))
-    return known(load.cube_share) ? fmt::format("MFU at most {}", format_share(load.cube_share)) : "";
+    return known(op.mfu_ceiling()) ? "MFU at most " + format_share(op.mfu_ceiling()) : "";
   const std::string rate = format_digits(roofline.bandwidth_gbs) + " GB/s";
   if (roofline.from_l2) return rate + " with the help of L2";
   return known(roofline.bandwidth_share)

@@ -71,20 +71,23 @@ std::vector<Hit> host_gaps(const RunFacts& facts) {
 }
 
 std::vector<Hit> straggler(const RunFacts& facts) {
-  const StepSplit& wall = facts.wall.whole;
   const Standing& standing = facts.standing;
-  const double excess_us = wall.own_us() - standing.mean_own_us;
+  const StepSplit& wall = standing.own;
+  const double excess_us = standing.excess_us;
   if (!standing.is_straggler || !(excess_us >= kWorthShare * wall.wall_us)) return {};
+  const bool takes_turns = wall.own_us() - standing.quickest.own_us() < standing.lead_us / 2;
   const bool by_compute =
       wall.compute_us - standing.quickest.compute_us >= wall.idle_us - standing.quickest.idle_us;
-  return {
-      {.saving_us = excess_us,
-       .evidence = fmt::format("it computes for {} and idles {}, against {} and {} on {}",
-                               format_time(wall.compute_us), format_time(wall.idle_us),
-                               format_time(standing.quickest.compute_us),
-                               format_time(standing.quickest.idle_us), standing.quickest_label),
-       .fix = by_compute ? "" : "its host is late: check its data loading, CPU binding and other processes",
-       .locations = {{facts.run->sources[0].path}}}};
+  return {{.saving_us = excess_us,
+           .evidence = fmt::format("it computes for {} and idles {}, against {} and {} on {}",
+                                   format_time(wall.compute_us), format_time(wall.idle_us),
+                                   format_time(standing.quickest.compute_us),
+                                   format_time(standing.quickest.idle_us), standing.quickest_label),
+           .fix = takes_turns  ? "the ranks take turns at being late: even out each step's batches, sequence "
+                                 "lengths or experts"
+                  : by_compute ? ""
+                               : "its host is late: check its data loading, CPU binding and other processes",
+           .locations = {{facts.run->sources[0].path}}}};
 }
 
 std::vector<Hit> frequency_drop(const RunFacts& facts) {
@@ -134,8 +137,8 @@ constexpr auto kRules = std::to_array<Rule>({
      .on_run = host_gaps},
     {.text = {.name = "straggler",
               .summary = "One rank has more to do, and the others wait for it.",
-              .when = "A rank's compute and idle time together exceed the mean over the ranks by 3% of the "
-                      "wall time or more.",
+              .when = "In the steps that all ranks have, one's compute and idle time exceed the ranks' mean "
+                      "by 3% of the wall time or more.",
               .saving = "Its excess over that mean.",
               .fix = "move work off this rank: rebalance pipeline stages, experts or sequence lengths",
               .must_move = "the other ranks' waiting falls",

@@ -164,7 +164,11 @@ bool is_concatenated(const Operands& operands) {
 
 Work count_attention(const WorkClues& clues) {
   const Kernel& kernel = clues.kernel;
-  const bool inference = !contains(clues.type, "flashattentionscore");
+  const bool inference = !clues.type.starts_with("flashattentionscore");
+  if (inference &&
+      !is_one_of(clues.type, "fusedinferattentionscore promptflashattention increflashattention")) {
+    return {.note = "this attention operator's layout and sparsity are not known"};
+  }
   if (inference && has_block_table(kernel)) {
     return {.note = "with a paged cache the sequence lengths are tensor values, not shapes"};
   }
@@ -185,6 +189,11 @@ Work count_attention(const WorkClues& clues) {
   if (shapes.empty() && operands.statistics) {
     return {.kind = FlopsKind::inconsistent, .note = "query, key, value and softmax_max fit no layout"};
   }
+  // Padding a single query to a tile multiplies the counted work by 16, not by more.
+  const auto far_too_small = [&](const AttentionShape& shape) {
+    return clues.counter_flops_at_fp16 > 32 * attention_flops(shape, Mask::none);
+  };
+  if (shapes.size() > 1) std::erase_if(shapes, far_too_small);
   if (shapes.size() != 1) return {.note = "the layout is not recorded, and the shapes do not settle it"};
 
   AttentionShape& shape = shapes[0];

@@ -62,7 +62,13 @@ Work count_conv(const WorkClues& clues) {
   Work work = {.flops = conv_flops(positions, elements(*filter)),
                .kind = FlopsKind::exact,
                .dtype = cube_dtype(clues.kernel, *operands[0])};
-  const double logical_flops = conv_flops(positions, logical_filter_elements(*filter, *x, *y, clues.logical));
+  // A blocked depthwise filter is a diagonal in each 16 x 16 fractal.
+  const bool diagonal = contains(clues.type, "depthwise") && filter->layout == Layout::fractal_z;
+  const double logical_flops =
+      diagonal ? work.flops / 16
+               : conv_flops(positions, logical_filter_elements(*filter, *x, *y, clues.logical));
+  const bool one_tap = elements(*filter) == channels_of(x) * channels_of(y);
+  work.skips_input = one_tap && elements(*x) / channels_of(x) > positions;
   if (logical_flops != work.flops) {
     work.kind = FlopsKind::padded;
     work.logical_flops = logical_flops;

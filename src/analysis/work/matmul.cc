@@ -80,9 +80,16 @@ Work count_matmul(const WorkClues& clues) {
   if (!a || !b || !out || !known(out->batch))
     return {.note = "the operands are not two matrices and their product"};
 
+  if (clues.kernel.inputs[0].dtype == DType::int32) return {.note = "the operands are packed into int32"};
+
   // Each row of a grouped matmul meets one expert, so the number of experts is no factor.
   const bool grouped = clues.type.starts_with("grouped");
   Work work = product(*a, *b, *out, grouped ? 1 : out->batch);
+  if (!known(work.flops) && contains_one_of(clues.type, "allgather reducescatter")) {
+    // One of the two has only this rank's rows.
+    const Extent rows = a->rows.stored > out->rows.stored ? a->rows : out->rows;
+    work = product({rows, a->columns, 1}, *b, {rows, out->columns, 1}, 1);
+  }
   if (!known(work.flops)) {
     // Other types pack, permute or list their operands in ways that the profile does not record.
     const bool plain =

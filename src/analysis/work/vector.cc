@@ -39,12 +39,27 @@ bool may_touch_part(const Kernel& kernel, const std::string& type) {
          contains_one_of(type, "gather scatter slice index cache paged grouped embedding crop");
 }
 
-Traffic partial(double bytes) {
-  return {.bytes = bytes, .touches_part = true, .note = "only the elements that it touches"};
+/// An unknown operator that writes less than its largest input may reduce it, or may pick from it.
+bool shrinks(const Kernel& kernel) {
+  return kernel.outputs.empty() ||
+         elements(*largest_tensor(kernel.outputs)) < elements(*largest_tensor(kernel.inputs));
+}
+
+/// `moved_bytes` go to or come from as many places as the longest index has entries.
+Traffic partial(const Kernel& kernel, double bytes, double moved_bytes) {
+  double places = 1;
+  for (const Tensor& input : std::span(kernel.inputs).subspan(1)) {
+    if (input.dtype == DType::int32 || input.dtype == DType::int64)
+      places = std::max(places, elements(input));
+  }
+  return {.bytes = bytes,
+          .scattered = moved_bytes / places < 512,
+          .touches_part = true,
+          .note = "only the elements that it touches"};
 }
 
 constexpr Traffic kValueDependent = {.touches_part = true,
-                                     .note = "which bytes it touches depends on tensor values"};
+                                     .note = "the shapes do not say which bytes it touches"};
 
 Traffic vector_traffic(const Kernel& kernel, Access access) {
   const std::span<const Tensor> inputs = kernel.inputs;
@@ -53,11 +68,14 @@ Traffic vector_traffic(const Kernel& kernel, Access access) {
     case Access::whole: return {total_bytes(inputs) + written};
     case Access::fills: return {written};
     case Access::gathers:
-      return partial(std::min(written, bytes_of(inputs[0])) + total_bytes(inputs.subspan(1)) + written);
+      return partial(
+          kernel, std::min(written, bytes_of(inputs[0])) + total_bytes(inputs.subspan(1)) + written, written);
     case Access::scatters: {
       const Tensor* updates = updates_of(kernel);
       if (!updates) return kValueDependent;
-      return partial(total_bytes(inputs.subspan(1)) + std::min(bytes_of(*updates), bytes_of(inputs[0])));
+      return partial(kernel,
+                     total_bytes(inputs.subspan(1)) + std::min(bytes_of(*updates), bytes_of(inputs[0])),
+                     bytes_of(*updates));
     }
     case Access::optimizer: return {2 * total_bytes(inputs) - bytes_of(inputs[0])};
     case Access::unknown: break;
@@ -102,12 +120,12 @@ Traffic count_traffic(const Kernel& kernel, const std::string& type, const Work&
     return {};
   if (type == "superkernel") return {.note = "a SuperKernel lists tensors that may never leave the chip"};
   // Where a cube operator's count needs tensor values, so do its bytes.
-  const bool sized_by_shapes =
-      known(work.flops) && work.kind != FlopsKind::upper_bound && work.kind != FlopsKind::recorded;
+  const bool sized_by_shapes = known(work.flops) && work.kind != FlopsKind::upper_bound &&
+                               work.kind != FlopsKind::recorded && !work.skips_input;
   Traffic traffic;
   if (const VectorType* listed = work.on_cube() ? nullptr : find_vector_type(type)) {
     traffic = vector_traffic(kernel, listed->access);
-  } else if (work.on_cube() ? !sized_by_shapes : may_touch_part(kernel, type)) {
+  } else if (work.on_cube() ? !sized_by_shapes : may_touch_part(kernel, type) || shrinks(kernel)) {
     traffic = kValueDependent;
   } else {
     traffic = vector_traffic(kernel, Access::whole);

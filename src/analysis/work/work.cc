@@ -15,7 +15,7 @@ struct CubeFamily {
 
 constexpr auto kCubeFamilies = std::to_array<CubeFamily>({
     {"attentionscoregrad", WorkFamily::attention_grad, count_attention},
-    {"flashattention inferattention", WorkFamily::attention, count_attention},
+    {"attention", WorkFamily::attention, count_attention},
     {"matmul gemm", WorkFamily::matmul, count_matmul},
     {"conv2d conv3d", WorkFamily::conv, count_conv},
 });
@@ -50,7 +50,7 @@ bool communicates(const Kernel& kernel, const std::string& type) {
 Work count_work(const WorkClues& clues) {
   const Kernel& kernel = clues.kernel;
   if (kernel.engine == Engine::cpu || kernel.engine == Engine::accelerator ||
-      communicates(kernel, clues.type))
+      (communicates(kernel, clues.type) && !contains(clues.type, "matmul")))
     return {};
   for (const CubeFamily& row : kCubeFamilies) {
     if (kernel.engine == Engine::vector || !contains_one_of(clues.type, row.type_parts)) continue;

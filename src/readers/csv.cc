@@ -161,7 +161,7 @@ void CsvLines::read(const InputFile& file, const InputFile::Reader& reader, cons
   std::size_t filled = 0;
   std::size_t last_newline = std::string_view::npos;
   ends_mid_line_ = false;
-  for (std::size_t extra = 1024; last_newline == std::string_view::npos; extra *= 32) {
+  for (std::size_t extra = 512; last_newline == std::string_view::npos; extra *= 2) {
     if (extra > kMaxLineBytes)
       fail("{}: byte {}: a line is longer than the limit of 1 MiB", file.path(), end);
     if (buffer_.size() < span + extra + kCsvPadding + 1) buffer_.resize(span + extra + kCsvPadding + 1);

@@ -69,11 +69,13 @@ Kernel parse_kernel(const std::function<std::string(KernelField)>& text_of) {
   };
   if (known(parse_number(kernel.type))) kernel.type.clear();  // An id that the profiler failed to look up.
   if (kernel.name.empty()) kernel.name = kernel.type.empty() ? name_of(kernel.engine) : kernel.type;
-  // Collectives may be driven from the AI CPU, by tasks that msprof itself knows by these names.
-  const bool drives_collective = kernel.name.starts_with("hcom") || kernel.name.ends_with("AicpuKernel") ||
-                                 kernel.name.starts_with("RunAicpuRpcSrv");
-  if (drives_collective && (kernel.engine == Engine::unknown || kernel.engine == Engine::cpu))
+  // Collectives are driven by tasks on the AI CPU or the vector cores, which msprof does not count as
+  // compute.
+  const std::string& text = kernel.name;
+  if (text.starts_with("hcom") || text.starts_with("RunAicpuRpcSrv") || text.ends_with("AicpuKernel") ||
+      text.ends_with("AivKernel")) {
     kernel.engine = Engine::communication;
+  }
   if (const std::string word = fold(text_of(state)); !word.empty()) kernel.static_shape = word == "static";
   if (const std::string word = fold(text_of(hf32)); !word.empty())
     kernel.hf32 = is_one_of(word, "yes true 1");

@@ -73,6 +73,7 @@ std::vector<Case> launch_cases() {
       .type = "Add", .inputs = "64;64", .outputs = "64", .dtypes = "INT8", .busy = scalar_loop.busy};
   return {
       {"corrupt-counters", {with(copy, &Launch::core_us, 9000)}, {with(copy, &Launch::core_us, 150)}},
+      {"corrupt-counters", {vec({{"aiv_mte2", 78.3}})}, {vec({{"aiv_mte2", 1.002}})}},
       {"no-kernel", {{.engine = "PLACE_HOLDER_SQE"}}, {{.engine = "PLACE_HOLDER_SQE"}, copy}},
       {"inconsistent-shapes",
        {matmul(500, {}, "64,65;64,64", "64,64")},

@@ -87,6 +87,13 @@ TEST(Tables, ResavedFilesGiveTheSameReport) {
       {"decimal commas in one column",
        replaced(replaced(replaced(clean, "1234.500", "\"1234,5\""), ",12.125,", ",\"12,125\","), "70.250",
                 "\"70,25\"")},
+      {"thousands points beside untouched start times", replaced(resaved(';',
+                                                                         [&](const std::string& cell) {
+                                                                           return cell.ends_with('\t')
+                                                                                      ? cell
+                                                                                      : decimal_comma(cell);
+                                                                         }),
+                                                                 ";53287200;", ";53.287.200;")},
       {"thousands", replaced(clean, "1234.500", "\"1,234.500\"")},
       {"blanks", resaved(',', [](const std::string& cell) { return " " + cell + " "; })},
       {"all quoted",

@@ -235,7 +235,10 @@ class Identifier {
       clocks.push_back(archs_ == std::vector{3510} ? kUnknown : witness.mhz_per_round);
       cores.push_back(witness.mhz_times_cores / clocks.back());
     }
-    const double mhz = value_or(record_.mhz, std::round(median(clocks) / 10) * 10);
+    const auto within = [](double value, double least, double most) {
+      return value >= least && value <= most ? value : kUnknown;
+    };
+    const double mhz = value_or(record_.mhz, within(std::round(median(clocks) / 10) * 10, 100, 5000));
     ChipChoice choice = {.source = known(record_.mhz) || !known(mhz) ? record_.source : "counters"};
     // A database names the 910A and nothing else about it.
     if (const Chip* namesake = family_ && !known(mhz) ? find_chip(table_, family_->shared.name) : nullptr) {
@@ -254,7 +257,7 @@ class Identifier {
     if (choice.source.empty() && !choice.chip.name.empty()) choice.source = "column names";
     choice.chip.mhz = mhz;
     set_measured(choice, &Chip::cube_cores,
-                 value_or(record_.cube_cores, positive_or_unknown(std::round(median(cores)))));
+                 value_or(record_.cube_cores, within(std::round(median(cores)), 1, 1024)));
     set_measured(
         choice, &Chip::vector_cores,
         value_or(record_.vector_cores, choice.chip.fused_cores == 0 ? 2 * choice.chip.cube_cores : kUnknown));

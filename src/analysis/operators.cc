@@ -235,6 +235,16 @@ class Grouping {
   std::vector<std::uint32_t> starts_;  ///< Of each group's sort keys.
 };
 
+/// Readers check every row's core time. This catches the rest, in the launches that are looked at.
+bool is_impossible(const Counters& counters) {
+  for (const CoreCounters* side : {&counters.cube, &counters.vector}) {
+    for (std::size_t i = 0; i < kMetricCount; ++i) {
+      if ((*side)[Metric(i)] < 0 || (i < kPipeCount && (*side)[Metric(i)] > 1.1)) return true;
+    }
+  }
+  return counters.cube_occupancy > 2.5;
+}
+
 OperatorTable from_type_totals(const Run& run) {
   OperatorTable table;
   for (const TypeTotal& type : run.type_totals) {
@@ -272,7 +282,8 @@ CounterReader::CounterReader(const Run& run) {
 
 Counters CounterReader::read(const Task& task) const {
   if (task.counters == CounterState::corrupt || !lookups_[task.source]) return {};
-  return lookups_[task.source](task.record);
+  Counters counters = lookups_[task.source](task.record);
+  return is_impossible(counters) ? Counters{.discarded = true} : std::move(counters);
 }
 
 }  // namespace opsmith

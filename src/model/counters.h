@@ -73,6 +73,7 @@ struct Counters {
   double cube_occupancy = kUnknown;  ///< Share of all cube cores' time that was taken, busy or stalled.
   double wait_us = kUnknown;         ///< Since the end of the task before, by the profiler.
   double current_mhz = kUnknown;
+  bool discarded = false;  ///< They held something impossible, and are now all unknown.
 };
 
 }  // namespace opsmith

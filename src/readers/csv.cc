@@ -37,7 +37,8 @@ char find_decimal_mark(std::string_view body, const CsvHeader& header) {
   for (std::size_t line = 0; line < lines.size(); ++line) {
     if (!lines[line].fits(header)) continue;
     for (int column = 0; column < std::ssize(header.names); ++column) {
-      if (contains_one_of(header.names[column], "shapes name")) continue;
+      // A start time ends in a tab so that spreadsheets leave it alone, and is too long to be misread.
+      if (contains_one_of(header.names[column], "shapes name starttime")) continue;
       const std::string_view cell = lines[line].bare(column);
       commas |= shows_decimal_mark(cell, ',');
       points |= shows_decimal_mark(cell, '.');

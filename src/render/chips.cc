@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -122,6 +123,15 @@ std::string describe_chip(const ChipChoice& choice) {
     figures.push_back(format_digits(cube_peak_tflops(chip, DType::fp16)) + " TFLOP/s in fp16");
   if (known(chip.memory_gbs)) figures.push_back(format_digits(chip.memory_gbs) + " GB/s");
   return figures.empty() ? text : text + ": " + join(figures, ", ");
+}
+
+bool has_one_chip(const Report& report) {
+  const auto identity = [](const RunReport& run) {
+    return std::tuple(run.chip.chip.name, value_or(run.chip.chip.cube_cores, 0),
+                      value_or(run.chip.chip.mhz, 0));
+  };
+  return std::ranges::all_of(report.runs,
+                             [&](const RunReport& run) { return identity(run) == identity(report.runs[0]); });
 }
 
 void add_chip_fields(const ChipChoice& choice, Record& record) {

@@ -31,9 +31,8 @@ const RunReport& focus_of(const Report& report) {
 std::string at_most(double share) { return known(share) ? "<=" + format_share(share) : "-"; }
 
 void add_chips(const Report& report, Document& document) {
-  std::set<std::string> seen;
-  for (const RunReport& run : report.runs) seen.insert(describe_chip(run.chip));
-  document.emplace_back(Paragraph{seen.size() == 1 ? *seen.begin() : "The runs differ in their chips."});
+  document.emplace_back(Paragraph{has_one_chip(report) ? describe_chip(report.runs[0].chip)
+                                                       : "The runs differ in their chips."});
   if (report.runs.size() == 1) {
     const RunReport& run = report.runs[0];
     const std::string repeats =

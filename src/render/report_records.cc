@@ -144,10 +144,8 @@ void add_head(const Report& report, Record& record) {
     record.id("rank", first.rank);
     return add_totals(first, record);
   }
-  const bool one_chip = std::ranges::all_of(report.runs, [&](const RunReport& run) {
-    return describe_chip(run.chip) == describe_chip(first.chip);
-  });
-  record.object("chip", [&](Record& chip) { add_chip_fields(one_chip ? first.chip : ChipChoice(), chip); });
+  record.object(
+      "chip", [&](Record& chip) { add_chip_fields(has_one_chip(report) ? first.chip : ChipChoice(), chip); });
   record.null("total_us");
   std::size_t dropped_rows = 0;
   for (const RunReport& run : report.runs) dropped_rows += run.dropped_rows;

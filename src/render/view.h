@@ -34,6 +34,7 @@ View rules_view(const std::vector<const RuleText*>& rules, bool in_full);
 
 /// "910B4, 20 cube cores at 1650 MHz (from the counters)".
 std::string describe_chip(const ChipChoice& choice);
+bool has_one_chip(const Report& report);
 void add_chip_fields(const ChipChoice& choice, Record& record);
 
 }  // namespace opsmith

@@ -24,16 +24,26 @@ std::vector<Hit> truncated_input(const RunFacts& facts) {
 }
 
 std::vector<Hit> corrupt_counters(const RunFacts& facts) {
-  std::size_t count = 0;
-  for (const Operator& op : facts.table.operators) count += op.corrupt_calls;
-  if (count == 0) return {};
-  Hit hit = {.evidence = fmt::format("in {} of {} launches a core time is over twice the duration; their "
-                                     "durations count, their counters do not",
-                                     count, facts.run->tasks.size())};
-  for (const Task& task : facts.run->tasks) {
-    if (task.counters == CounterState::corrupt) hit.locations.push_back(location_of(*facts.run, task));
-    if (hit.locations.size() == kMaxLocations) break;
+  Hit hit;
+  std::size_t too_long = 0;
+  std::size_t out_of_range = 0;
+  for (const Operator& op : facts.table.operators) {
+    too_long += op.corrupt_calls;
+    if (op.counters.discarded && ++out_of_range <= kMaxLocations)
+      hit.locations.push_back(location_of(*facts.run, op.sample));
   }
+  if (too_long + out_of_range == 0) return {};
+  for (const Task& task : facts.run->tasks) {
+    if (hit.locations.size() >= std::min(kMaxLocations, too_long + out_of_range)) break;
+    if (task.counters == CounterState::corrupt) hit.locations.push_back(location_of(*facts.run, task));
+  }
+  std::vector<std::string> kinds;
+  if (too_long > 0)
+    kinds.push_back(fmt::format("in {} of {} launches a core time is over twice the duration", too_long,
+                                facts.run->tasks.size()));
+  if (out_of_range > 0)
+    kinds.push_back(fmt::format("a ratio is out of range in {}", counted(out_of_range, "operator")));
+  hit.evidence = join(kinds, "; ") + "; their durations count, their counters do not";
   return {hit};
 }
 
@@ -74,7 +84,8 @@ constexpr auto kRules = std::to_array<Rule>({
      .on_run = truncated_input},
     {.text = {.name = "corrupt-counters",
               .summary = "Some launches have impossible counters, which are left out of the diagnosis.",
-              .when = "A core's time is more than twice the task's duration plus 2 us.",
+              .when = "A core's time is more than twice the task's duration plus 2 us, or an operator's "
+                      "median launch has a negative counter or a ratio well above 1.",
               .fix = "profile again; if it stays, measure these kernels alone with `msprof op`",
               .must_move = "core times no longer than durations",
               .severity = Severity::warning},

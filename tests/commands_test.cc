@@ -99,6 +99,7 @@ TEST(Chips, UserFileChangesAndAdds) {
            {"[chip.x]\nmhzz = 1", "bad.toml:2: unknown key 'mhzz'; did you mean 'mhz'"},
            {"[chip.x]\n\nmhz = -1", "bad.toml:3: 'mhz' must be a positive number"},
            {"[chip.x]\nlike = 'y'", "bad.toml:2: unknown chip"},
+           {"[a" + replaced(std::string(100000, '.'), ".", ".a") + "]", "limit of 4096 dots"},
            {"[chip", "bad.toml:1:"}}) {
     EXPECT_THAT(refusal({"chips", "--chip-file", write("bad.toml", text)}), HasSubstr(message));
   }

@@ -120,6 +120,8 @@ struct Loader {
   }
 
   void load(std::string_view text) const {
+    // toml++ recurses once for each part of a dotted key, and sets no limit of its own.
+    if (std::ranges::count(text, '.') > 4096) fail("{}: has more than the limit of 4096 dots", path);
     toml::table file;
     try {
       file = toml::parse(text);

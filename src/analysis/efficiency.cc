@@ -53,7 +53,7 @@ bool is_scalar_bound(const Operator& op) {
   const double scalar = load.busy[Metric::scalar];
   // The scalar unit also counts as busy while it waits on a full queue, so it has to lead clearly.
   const bool leads = scalar > load.busy[load.lead] + 0.2 &&
-                     load.busy[load.lead] < (load.busy[Metric::cube] > 0.01 ? 0.5 : 0.6) &&
+                     load.busy[load.lead] < (load.cube_is_active() ? 0.5 : 0.6) &&
                      !(load.busy[Metric::cube] >= 0.4);
   const double scalar_us = scalar * value_or(load.core_us, op.call_us);
   return leads && (scalar_us >= 0.5 * op.call_us || scalar >= kAttainable) && scalar_us >= 3 &&
@@ -142,9 +142,7 @@ void place_operator(Operator& op, const ChipChoice& choice, double extra_cores) 
 }
 
 // As msmodeling charges; the fastest matmul in a public sweep took 5.1 us.
-double launch_cost_us(const Operator& op) {
-  return op.work.on_cube() || op.load.busy[Metric::cube] > 0.01 ? 5 : 2;
-}
+double launch_cost_us(const Operator& op) { return op.uses_cube() ? 5 : 2; }
 
 double headroom_us(const Operator& op) {
   return std::max(op.call_us - op.roofline.ideal_us / kAttainable - launch_cost_us(op), 0.0);

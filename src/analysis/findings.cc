@@ -15,8 +15,8 @@ constexpr std::size_t kMaxLocations = 5;
 struct Case {
   const Rule* rule;
   const Operator* op;
-  std::uint64_t type_hash;
-  double saving_us;  ///< Over all calls.
+  std::uint64_t type_hash;  ///< A copy, so that grouping does not visit the operators.
+  double saving_us;         ///< Over all calls.
 };
 
 /// Helper tasks without counters may share a kernel's name, and its counters say nothing about them.
@@ -38,7 +38,7 @@ void test_operator(Operator& op, const Chip& chip, std::vector<Case>& cases) {
     if (is_cause) op.cause = &rule->text;
     // Slow outliers such as the first launch are not the kernel's to save.
     const double total_us = std::min(hit->saving_us * static_cast<double>(diagnosed_calls(op)),
-                                     hit->saving_us / value_or(op.call_us, op.mean_us()) * op.total_us);
+                                     hit->saving_us / op.typical_us() * op.total_us);
     cases.push_back({rule, &op, op.type_hash, positive_or_unknown(std::min(total_us, op.total_us))});
   }
 }
@@ -47,7 +47,7 @@ std::string describe(const Operator& op, bool with_label) {
   std::string text = with_label ? op.label() : "";
   const std::string shapes = shorten(shapes_text(op.kernel->inputs), 36);
   if (!shapes.empty()) text += (text.empty() ? "" : " ") + shapes;
-  std::string calls = fmt::format("{} x {}", op.calls, format_time(value_or(op.call_us, op.mean_us())));
+  std::string calls = fmt::format("{} x {}", op.calls, format_time(op.typical_us()));
   if (diagnosed_calls(op) < op.calls)
     calls += fmt::format(", of which {} have counters", diagnosed_calls(op));
   return text.empty() ? calls : fmt::format("{} ({})", text, calls);

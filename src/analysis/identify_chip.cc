@@ -141,7 +141,8 @@ class Identifier {
       std::vector<double> rest_us;
       for (const Witness& witness : witnesses_)
         rest_us.push_back(witness.duration_us - witness.cycles / chip.mhz);
-      if (!(median(rest_us) >= 0 && median(rest_us) <= kLongestLaunchUs)) continue;
+      const double launch_us = median(std::move(rest_us));
+      if (!(launch_us >= 0 && launch_us <= kLongestLaunchUs)) continue;
       choice.slower_mhz = chip.mhz;
       choice.remark = fmt::format("but the durations fit the {} at {} MHz", chip.name, chip.mhz);
     }

@@ -1,7 +1,6 @@
 #include "analysis/operators.h"
 
 #include <algorithm>
-
 #include <bit>
 #include <span>
 

@@ -38,8 +38,7 @@ Supply supply_of(const RunFacts& facts) {
     supply.conflicts |=
         known(op.counters.vector[Metric::bank_conflicts]) || known(side[Metric::bank_conflicts]);
     supply.l2 |= known(side[Metric::l2_hit_rate]);
-    const bool uses_cube = op.work.on_cube() || op.load.busy[Metric::cube] > 0.01;
-    if (!supply.uncounted && uses_cube && !op.communicates && !known(op.work.sure_flops()))
+    if (!supply.uncounted && op.uses_cube() && !op.communicates && !known(op.work.sure_flops()))
       supply.uncounted = &op;
     if (!supply.without_peak && op.work.on_cube() && known(op.work.flops) && !known(op.roofline.peak_tflops))
       supply.without_peak = &op;

@@ -37,7 +37,7 @@ Role role_of(const Operator& op) {
   return {.at_peak_us = static_cast<float>(value_or(at_peak_us, 0)),
           .ignored = false,
           .communication = op.kernel->engine == Engine::communication,
-          .cube = op.work.on_cube() || op.load.busy[Metric::cube] > 0.01,
+          .cube = op.uses_cube(),
           .counted = known(at_peak_us)};
 }
 

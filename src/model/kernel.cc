@@ -54,6 +54,12 @@ double bytes_of(const Tensor& tensor) {
   return tensor.dims.empty() ? 0 : elements(tensor) * element_bytes(tensor.dtype);
 }
 
+double total_bytes(std::span<const Tensor> tensors) {
+  double bytes = 0;
+  for (const Tensor& tensor : tensors) bytes += bytes_of(tensor);
+  return bytes;
+}
+
 const Tensor* largest_tensor(const std::vector<Tensor>& tensors) {
   return tensors.empty() ? nullptr : &*std::ranges::max_element(tensors, {}, elements);
 }

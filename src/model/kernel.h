@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ struct Tensor {
 /// 0 without dimensions.
 double elements(const Tensor& tensor);
 double bytes_of(const Tensor& tensor);
+double total_bytes(std::span<const Tensor> tensors);
 
 /// The first with the most elements; null if there are none.
 const Tensor* largest_tensor(const std::vector<Tensor>& tensors);

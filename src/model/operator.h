@@ -93,6 +93,7 @@ struct Load {
   double cube_share = kUnknown;         ///< Of the chip's cube cycles; the MFU cannot be higher.
 
   [[nodiscard]] bool has_pipes() const { return known(busy[Metric::mte2]); }
+  [[nodiscard]] bool cube_is_active() const { return busy[Metric::cube] > 0.01; }
 };
 
 /// All calls of one kernel on one shape.
@@ -128,6 +129,10 @@ struct Operator {
   const RuleText* cause = nullptr;  ///< The rule that explains the bound.
 
   [[nodiscard]] double mean_us() const { return total_us / static_cast<double>(calls); }
+  /// Falls back on the mean where there is no median.
+  [[nodiscard]] double typical_us() const { return value_or(call_us, mean_us()); }
+  /// By the type or by the counter.
+  [[nodiscard]] bool uses_cube() const { return work.on_cube() || load.cube_is_active(); }
   [[nodiscard]] bool has_sure_mfu() const { return work.on_cube() && !work.may_overstate && known(rate.mfu); }
   /// The tighter of the two upper bounds, by the shapes and by the counter.
   [[nodiscard]] double mfu_ceiling() const {

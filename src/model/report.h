@@ -51,8 +51,8 @@ struct RunReport {
   std::size_t repeated_tasks = 0;
   std::size_t dropped_rows = 0;
 
-  double straggler_lead_us =
-      kUnknown;              ///< For the straggler of a job: its own time beyond the quickest rank's.
+  /// For the straggler of a job: its own time beyond the quickest rank's.
+  double straggler_lead_us = kUnknown;
   bool whole_model = false;  ///< As opposed to a benchmark of a few kernels.
   std::vector<StepSplit> steps;
   StepSplit wall;  ///< Over all steps and the time between them.
@@ -66,8 +66,8 @@ struct RunReport {
 
 struct Report {
   std::vector<RunReport> runs;
-  std::optional<std::size_t>
-      straggler;                  ///< Into `runs`, if all are ranks of a job: the one with the longest lead.
+  /// Into `runs`, if all are ranks of a job: the one with the longest lead.
+  std::optional<std::size_t> straggler;
   std::vector<Finding> findings;  ///< Largest saving first.
   std::vector<Skipped> skipped;
   std::vector<std::string> warnings;  ///< About the options.

@@ -49,8 +49,9 @@ const Format* recognise(Input& input) {
   const auto header_found = find_csv_header(input.head, [&](const CsvHeader& header) {
     return find([&](const Format* format) { return format->has_header && format->has_header(header); });
   });
-  if (header_found) input.header = *header_found;
-  if (!header_found)
+  if (header_found)
+    input.header = *header_found;
+  else
     find([&](const Format* format) { return format->has_head && format->has_head(input.head); });
   return found;
 }

@@ -63,7 +63,6 @@ Kernel parse_kernel(const std::function<std::string(KernelField)>& text_of) {
       .engine = parse_engine(text_of(engine)),
       .blocks = parse_count(text_of(blocks), 0),
       .mix_blocks = parse_count(text_of(mix_blocks), 0),
-
       .inputs = parse_tensors(text_of(input_shapes), text_of(input_dtypes), text_of(input_layouts)),
       .outputs = parse_tensors(text_of(output_shapes), text_of(output_dtypes), text_of(output_layouts)),
   };

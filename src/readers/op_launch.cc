@@ -107,8 +107,9 @@ void add_launch(const OpLaunch& launch, Run& run) {
          "OpBasicInfo.csv is missing, so the slowest block's time stands in for the duration"});
   }
   const OpLaunch whole = completed(launch);
-  Counters counters = {side_counters(whole, Side::cube), side_counters(whole, Side::vector), kUnknown,
-                       kUnknown, whole.current_mhz};
+  Counters counters = {.cube = side_counters(whole, Side::cube),
+                       .vector = side_counters(whole, Side::vector),
+                       .current_mhz = whole.current_mhz};
   const std::size_t cores = std::size_t{0} + whole.kernel.blocks + whole.kernel.mix_blocks;
   for (const auto& [file, rows] : whole.table_rows) {
     if (rows >= cores) continue;

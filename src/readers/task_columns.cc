@@ -36,7 +36,6 @@ TaskColumns find_task_columns(const CsvHeader& header) {
   TaskColumns columns = {.row = {header.names.size(),
                                  header.find(kDuration),
                                  header.find(kStart),
-
                                  header.find("stepid"),
                                  header.find("deviceid"),
                                  {kNoColumn, kNoColumn}},

@@ -208,7 +208,7 @@ std::vector<Hit> fusible_sequence(const RunFacts& facts) {
 
 MaybeHit layout_conversions(const Probe& p) {
   if (!contains(p.op.kernel->type.empty() ? p.op.name : p.op.kernel->type, "TransData")) return {};
-  return p.hit(value_or(p.op.call_us, p.op.mean_us()),
+  return p.hit(p.op.typical_us(),
                [] { return "converts between plain and blocked layouts, and computes nothing"; });
 }
 

@@ -14,7 +14,7 @@ constexpr double kBytesPerCore = 16 << 10;
 
 MaybeHit cpu_fallback(const Probe& p) {
   if (p.op.bound != Bound::cpu) return {};
-  const double call_us = value_or(p.op.call_us, p.op.mean_us());
+  const double call_us = p.op.typical_us();
   const double on_cores_us = launch_cost_us(p.op) + value_or(p.op.traffic.bytes / p.chip.memory_gbs / 1e3, 0);
   const auto wide = std::ranges::find_if(
       p.op.kernel->outputs, [](const Tensor& tensor) { return element_bytes(tensor.dtype) >= 8; });
@@ -50,10 +50,7 @@ double traffic_bytes(const Probe& p) {
 bool has_work_to_share(const Probe& p, double cores_used) {
   if (p.core_us() >= 20) return true;
   double bytes = traffic_bytes(p);
-  if (!known(bytes) && !p.op.kernel->inputs.empty()) {
-    bytes = 0;
-    for (const Tensor& input : p.op.kernel->inputs) bytes += bytes_of(input);
-  }
+  if (!known(bytes) && !p.op.kernel->inputs.empty()) bytes = total_bytes(p.op.kernel->inputs);
   // A cube kernel on a core or two, launched over and over, is a batch taken apart.
   const bool batch_in_a_loop = p.busy(Metric::cube) > 0.05 && cores_used <= 2 && p.op.calls >= 100;
   return batch_in_a_loop || (p.core_us() >= 5 && !(bytes < 2 * kBytesPerCore * cores_used));

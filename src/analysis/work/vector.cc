@@ -10,12 +10,6 @@
 namespace opsmith {
 namespace {
 
-double total_bytes(std::span<const Tensor> tensors) {
-  double bytes = 0;
-  for (const Tensor& tensor : tensors) bytes += bytes_of(tensor);
-  return bytes;
-}
-
 /// What a scatter is given besides its destination: the last such tensor of the destination's type.
 const Tensor* updates_of(const Kernel& kernel) {
   const auto updates = std::find_if(

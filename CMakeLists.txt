@@ -5,6 +5,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 option(OPSMITH_TESTS "Build the tests" ON)
@@ -13,6 +16,7 @@ option(OPSMITH_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 # Designated initialisers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
+find_package(Boost REQUIRED COMPONENTS context)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
@@ -23,6 +27,7 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 include(cmake/layer.cmake)
+include(cmake/dialect.cmake)
 
 opsmith_layer(base PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy_contrib)
 opsmith_layer(chips PUBLIC base PRIVATE tomlplusplus::tomlplusplus)
@@ -31,6 +36,10 @@ opsmith_layer(model PUBLIC chips)
 opsmith_layer(readers PUBLIC model PRIVATE hwy::hwy simdjson::simdjson SQLite::SQLite3)
 opsmith_layer(analysis PUBLIC model)
 opsmith_layer(render PUBLIC model PRIVATE nlohmann_json::nlohmann_json)
+opsmith_layer(machine PUBLIC model PRIVATE Boost::context hwy::hwy nlohmann_json::nlohmann_json)
+# A fused multiply-add rounds once where the device may round twice, so each must be asked for.
+target_compile_options(machine PRIVATE -ffp-contract=off -fno-math-errno)
+opsmith_dialect(ascendc)
 opsmith_layer(app PUBLIC readers analysis render PRIVATE CLI11::CLI11)
 target_compile_definitions(app PRIVATE OPSMITH_VERSION="${PROJECT_VERSION}")
 

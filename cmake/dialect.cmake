@@ -1,0 +1,10 @@
+# Makes lib/opsmith/libopsmith_<name>.so from src/dialects/<name>/runtime. Programs under test link it.
+function(opsmith_dialect name)
+  set(folder ${PROJECT_SOURCE_DIR}/src/dialects/${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/runtime/*.cc)
+  add_library(opsmith_${name} SHARED ${sources})
+  target_include_directories(opsmith_${name} PRIVATE ${folder} ${folder}/include)
+  target_link_libraries(opsmith_${name} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,machine>")
+  target_link_options(opsmith_${name} PRIVATE -Wl,--no-undefined)
+  set_target_properties(opsmith_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/opsmith)
+endfunction()

@@ -1,0 +1,5 @@
+// Ascend C on opsmith's virtual device. One header for each family of the API.
+#pragma once
+
+#include "opsmith/numbers.h"
+#include "opsmith/tensor.h"

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "machine/device.h"
+#include "machine/instruction.h"
+#include "model/run_log.h"
+
+namespace opsmith::machine {
+
+/// One core's part in one block. Blocks are unordered even when they share a core, so this is who acts.
+struct Place {
+  std::uint32_t agent = 0;  ///< Numbers all of a launch: by kind, then block, then rank.
+  std::uint32_t block = 0;
+  std::uint8_t kind = 0;
+  std::uint8_t rank = 0;  ///< Among the block's cores of its kind.
+};
+
+struct Event {
+  Pipe from;
+  Pipe to;
+  std::uint8_t id;  ///< Below kEventIds.
+};
+
+inline constexpr std::size_t kEventIds = 8;
+inline constexpr std::size_t kSignalIds = 32;
+
+struct Agents {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+
+  auto operator<=>(const Agents&) const = default;
+};
+
+/// Once each of `senders` has sent it, the counter `id` of each of `receivers` goes up by one.
+struct Signal {
+  Agents senders;
+  Agents receivers;
+  std::uint8_t id = 0;
+
+  auto operator<=>(const Signal&) const = default;
+};
+
+enum class Caching : std::uint8_t {
+  cached,
+  polled,    ///< Cached but volatile, so it may be a flag.
+  uncached,  ///< May be a flag too.
+};
+
+/// A core as a dialect drives it. Only the core's own fiber calls these, and any of them may suspend it.
+class Core {
+ public:
+  [[nodiscard]] const Place& place() const { return place_; }
+  [[nodiscard]] Span memory(std::size_t index) const { return memories_[index]; }
+
+  /// Runs at once unless its pipe is blocked; then it queues.
+  void issue(const Instruction& instruction);
+
+  void set_event(Event event, Site site);
+  void wait_event(Event event, Site site);
+  /// Later work of one pipe follows earlier work of another, or of the same. It takes no event id.
+  void order(Pipe earlier, Pipe later, Site site);
+  /// All later work follows all earlier work.
+  void drain(Site site);
+
+  /// Follows the earlier work of `pipe`.
+  void send(const Signal& signal, Pipe pipe, Site site);
+  /// Holds `pipe` until the counter is above 0, and takes one from it.
+  void receive(std::uint8_t id, Pipe pipe, Site site);
+
+  /// Announces a load or store of device memory, which the caller then makes, unless this returns false.
+  bool scalar_access(Span span, bool write, Site site, Caching caching = Caching::cached);
+  /// Writes back and forgets these lines of the scalar unit's cache; all lines for an empty span.
+  void flush_cache(Span span, Site site);
+
+  /// Faults of one rule at the same sites are one; a repeat is only counted.
+  void report(Fault fault);
+  /// Ends the launch and the program, after a fault that a device would not survive.
+  [[noreturn]] void halt();
+
+  /// To the program's standard output, in an order that does not depend on threads.
+  void print(std::string_view text);
+
+  /// A rough count since the launch began. It paces the cores and is no estimate of time.
+  [[nodiscard]] std::uint64_t cycles() const;
+
+  /// A `T` of this core's own, new for each block.
+  template <typename T>
+  T& state() {
+    std::shared_ptr<void>& slot = states_[kSlot<T>];
+    if (!slot) slot = std::make_shared<T>();
+    return *static_cast<T*>(slot.get());
+  }
+
+ protected:
+  static std::size_t next_slot();
+
+  template <typename T>
+  static inline const std::size_t kSlot = next_slot();
+
+  Place place_;
+  std::array<Span, kMaxMemories> memories_ = {};
+  std::array<std::shared_ptr<void>, 32> states_;
+};
+
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Core* running_core;
+
+/// Reports a device function that host code called, and ends the program.
+[[noreturn]] void stop_outside_kernel(Site site);
+
+inline Core& calling_core(Site site) {
+  if (!running_core) stop_outside_kernel(site);
+  return *running_core;
+}
+
+}  // namespace opsmith::machine

@@ -1,0 +1,56 @@
+#include "machine/ops/copy.h"
+
+#include <bit>
+#include <cstring>
+
+namespace opsmith::machine {
+namespace {
+
+void fill_operands(std::span<const Operand> operands, Pattern pattern) {
+  for (const Operand& operand : operands) {
+    for_each_span(operand.region, [&](Span span) {
+      const std::uint64_t bits = std::rotr(pattern.bits, static_cast<int>(span.start % 8 * 8));
+      Address at = span.start;
+      for (; at + 8 <= span.end; at += 8) std::memcpy(pointer_to(at), &bits, 8);
+      std::memcpy(pointer_to(at), &bits, span.end - at);
+    });
+  }
+}
+
+void fill(const Instruction& instruction) { fill_operands(instruction.operands, instruction.as<Pattern>()); }
+
+void copy(const Instruction& instruction) {
+  const Region& to = instruction.operands[0].region;
+  const Region& from = instruction.operands[1].region;
+  const auto place = [](const Region& region, std::uint64_t i, std::uint64_t j, std::uint64_t k) {
+    return pointer_to(region.address + i * region.steps[0].stride_bytes + j * region.steps[1].stride_bytes +
+                      k * region.steps[2].stride_bytes);
+  };
+  for (std::uint64_t k = 0; k < to.steps[2].count; ++k) {
+    for (std::uint64_t j = 0; j < to.steps[1].count; ++j) {
+      for (std::uint64_t i = 0; i < to.steps[0].count; ++i) {
+        // One block is the commonest piece, and a known size is moved without a call.
+        if (to.bytes == 32) {
+          std::memmove(place(to, i, j, k), place(from, i, j, k), 32);
+        } else {
+          std::memmove(place(to, i, j, k), place(from, i, j, k), to.bytes);
+        }
+      }
+    }
+  }
+  if (instruction.operands.size() > 2)
+    fill_operands(instruction.operands.subspan(2), instruction.as<Pattern>());
+}
+
+}  // namespace
+
+const Operation kCopy = {Kind::copy, copy};
+const Operation kFill = {Kind::fill, fill};
+
+Pattern repeated(std::uint64_t value, unsigned element_bits) {
+  if (element_bits < 64) value &= (std::uint64_t{1} << element_bits) - 1;
+  for (unsigned bits = element_bits; bits < 64; bits *= 2) value |= value << bits;
+  return {value};
+}
+
+}  // namespace opsmith::machine

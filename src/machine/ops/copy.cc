@@ -8,12 +8,7 @@ namespace {
 
 void fill_operands(std::span<const Operand> operands, Pattern pattern) {
   for (const Operand& operand : operands) {
-    for_each_span(operand.region, [&](Span span) {
-      const std::uint64_t bits = std::rotr(pattern.bits, static_cast<int>(span.start % 8 * 8));
-      Address at = span.start;
-      for (; at + 8 <= span.end; at += 8) std::memcpy(pointer_to(at), &bits, 8);
-      std::memcpy(pointer_to(at), &bits, span.end - at);
-    });
+    for_each_span(operand.region, [&](Span span) { fill_span(span, pattern); });
   }
 }
 
@@ -46,6 +41,13 @@ void copy(const Instruction& instruction) {
 
 const Operation kCopy = {Kind::copy, copy};
 const Operation kFill = {Kind::fill, fill};
+
+void fill_span(Span span, Pattern pattern) {
+  const std::uint64_t bits = std::rotr(pattern.bits, static_cast<int>(span.start % 8 * 8));
+  Address at = span.start;
+  for (; at + 8 <= span.end; at += 8) std::memcpy(pointer_to(at), &bits, 8);
+  std::memcpy(pointer_to(at), &bits, span.end - at);
+}
 
 Pattern repeated(std::uint64_t value, unsigned element_bits) {
   if (element_bits < 64) value &= (std::uint64_t{1} << element_bits) - 1;

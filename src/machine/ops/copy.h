@@ -18,6 +18,8 @@ struct Pattern {
   std::uint64_t bits = 0;
 };
 
+void fill_span(Span span, Pattern pattern);
+
 /// The low `element_bits` of `value`, over and over.
 Pattern repeated(std::uint64_t value, unsigned element_bits);
 

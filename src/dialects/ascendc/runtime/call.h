@@ -94,6 +94,8 @@ inline constexpr std::uint32_t kAccumulatorRegister = 64;
 inline constexpr std::uint32_t kExtremumRegister = 128;
 inline constexpr std::uint32_t kKeptCountRegister = 192;
 inline constexpr std::uint32_t kMergedCountsRegister = 256;
+inline constexpr std::uint32_t kUnspecifiedRegister =
+    960;  ///< Never written, so its copies are uninitialised.
 inline constexpr std::uint32_t kRegisterBytes = 1024;
 
 /// The first statement of each entry point. `name` is the API's, and a string literal.

@@ -6,6 +6,7 @@
 
 #include "opsmith/abi.h"
 #include "opsmith/numbers.h"
+#include "opsmith/shape_info.h"
 
 /// Checks an element's place in its tensor, and returns it; a stray one is sent to a spare place.
 OPSMITH_ENTRY void* opsmith_element_at(std::uintptr_t address, std::uintptr_t start, std::uintptr_t end,
@@ -20,6 +21,10 @@ OPSMITH_ENTRY void opsmith_set_value(std::uintptr_t address, std::uintptr_t star
 /// The same as opsmith_memory_start plus `offset`; reports a buffer that does not fit.
 OPSMITH_ENTRY std::uintptr_t opsmith_place_tensor(opsmith::abi::Memory memory, std::uint64_t offset,
                                                   std::uint64_t bytes);
+
+/// The user's tag of the buffer that begins at `start`. It follows the buffer through queues.
+OPSMITH_ENTRY void opsmith_set_tag(std::uintptr_t start, std::int32_t tag);
+OPSMITH_ENTRY std::int32_t opsmith_get_tag(std::uintptr_t start);
 
 namespace AscendC {
 
@@ -129,6 +134,7 @@ struct View {
   std::uintptr_t address_ = 0;
   std::uintptr_t start_ = 0;
   std::uintptr_t end_ = 0;
+  std::uint32_t shape_ = 0;  ///< The runtime's number for its ShapeInfo, which few tensors have.
 
   static constexpr std::uint64_t bytes_of(std::uint64_t count) {
     return kBits<Value> == 4 ? count / 2 : count * sizeof(Value);
@@ -156,6 +162,15 @@ struct View {
     } else {
       opsmith_set_value(at, start_, end_, sizeof(Value), scalar_bits(value));
     }
+  }
+
+  OPSMITH_API void SetShapeInfo(const AscendC::ShapeInfo& shapeInfo) {
+    shape_ = opsmith_keep_shape(shapeInfo);
+  }
+  OPSMITH_API AscendC::ShapeInfo GetShapeInfo() const {
+    AscendC::ShapeInfo shape;
+    opsmith_find_shape(shape_, &shape);
+    return shape;
   }
 
   /// The access itself is seen as any other through a pointer.
@@ -205,7 +220,7 @@ class GlobalTensor : public opsmith::abi::View<T> {
 
   template <typename U>
   OPSMITH_API GlobalTensor<U> ReinterpretCast() const {
-    return {{this->address_, this->start_, this->end_}};
+    return {{this->address_, this->start_, this->end_, this->shape_}};
   }
 
   /// It changes no value.
@@ -242,6 +257,9 @@ class LocalTensor : public opsmith::abi::View<T> {
   }
   OPSMITH_API void SetSize(std::uint32_t size) { length_bytes_ = Base::bytes_of(size); }
   OPSMITH_API void SetBufferLen(std::uint32_t bytes) { length_bytes_ = bytes; }
+
+  OPSMITH_API void SetUserTag(TTagType tag) { opsmith_set_tag(this->start_, tag); }
+  OPSMITH_API TTagType GetUserTag() const { return opsmith_get_tag(this->start_); }
 
   OPSMITH_API LocalTensor operator[](std::uint32_t offset) const {
     LocalTensor view = *this;
@@ -283,6 +301,7 @@ class LocalTensor : public opsmith::abi::View<T> {
     attach(other.position_, other.start_, other.length_bytes_, other.buffer_);
     this->address_ = other.address_;
     this->end_ = other.end_;
+    this->shape_ = other.shape_;
   }
 
   std::uint32_t length_bytes_ = 0;

@@ -2,5 +2,9 @@
 #pragma once
 
 #include "opsmith/data_copy.h"
+#include "opsmith/fixpipe.h"
+#include "opsmith/fractal_copy.h"
+#include "opsmith/load_data.h"
+#include "opsmith/mmad.h"
 #include "opsmith/numbers.h"
 #include "opsmith/tensor.h"

@@ -96,7 +96,9 @@ inline constexpr std::uint32_t kKeptCountRegister = 192;
 inline constexpr std::uint32_t kMergedCountsRegister = 256;
 inline constexpr std::uint32_t kUnspecifiedRegister =
     960;  ///< Never written, so its copies are uninitialised.
-inline constexpr std::uint32_t kRegisterBytes = 1024;
+inline constexpr std::uint32_t kSparseIndexRegister = 1024;
+inline constexpr std::uint32_t kSparseIndexBytes = 16384;
+inline constexpr std::uint32_t kRegisterBytes = kSparseIndexRegister + kSparseIndexBytes;
 
 /// The first statement of each entry point. `name` is the API's, and a string literal.
 [[gnu::always_inline]] inline Call enter(const char* name) {

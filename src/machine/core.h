@@ -36,6 +36,9 @@ struct Agents {
   auto operator<=>(const Agents&) const = default;
 };
 
+/// Those of one kind in the launch, or in one of its blocks.
+Agents agents_of(const Launch& launch, std::size_t kind, std::optional<std::uint32_t> block = std::nullopt);
+
 /// Once each of `senders` has sent it, the counter `id` of each of `receivers` goes up by one.
 struct Signal {
   Agents senders;
@@ -54,39 +57,42 @@ enum class Caching : std::uint8_t {
 /// A core as a dialect drives it. Only the core's own fiber calls these, and any of them may suspend it.
 class Core {
  public:
+  virtual ~Core() = default;
+
   [[nodiscard]] const Place& place() const { return place_; }
   [[nodiscard]] Span memory(std::size_t index) const { return memories_[index]; }
 
   /// Runs at once unless its pipe is blocked; then it queues.
-  void issue(const Instruction& instruction);
+  virtual void issue(const Instruction& instruction) = 0;
 
-  void set_event(Event event, Site site);
-  void wait_event(Event event, Site site);
+  virtual void set_event(Event event, Site site) = 0;
+  virtual void wait_event(Event event, Site site) = 0;
   /// Later work of one pipe follows earlier work of another, or of the same. It takes no event id.
-  void order(Pipe earlier, Pipe later, Site site);
+  virtual void order(Pipe earlier, Pipe later, Site site) = 0;
   /// All later work follows all earlier work.
-  void drain(Site site);
+  virtual void drain(Site site) = 0;
 
   /// Follows the earlier work of `pipe`.
-  void send(const Signal& signal, Pipe pipe, Site site);
+  virtual void send(const Signal& signal, Pipe pipe, Site site) = 0;
   /// Holds `pipe` until the counter is above 0, and takes one from it.
-  void receive(std::uint8_t id, Pipe pipe, Site site);
+  virtual void receive(std::uint8_t id, Pipe pipe, Site site) = 0;
 
   /// Announces a load or store of device memory, which the caller then makes, unless this returns false.
-  bool scalar_access(Span span, bool write, Site site, Caching caching = Caching::cached);
+  virtual bool scalar_access(Span span, bool write, Site site, Caching caching = Caching::cached,
+                             Span tensor = {}) = 0;
   /// Writes back and forgets these lines of the scalar unit's cache; all lines for an empty span.
-  void flush_cache(Span span, Site site);
+  virtual void flush_cache(Span span, Site site) = 0;
 
   /// Faults of one rule at the same sites are one; a repeat is only counted.
-  void report(Fault fault);
-  /// Ends the launch and the program, after a fault that a device would not survive.
-  [[noreturn]] void halt();
+  virtual void report(Fault fault) = 0;
+  /// Ends the launch and the program, after a fault that a device would not survive. Never returns.
+  virtual void halt() = 0;
 
   /// To the program's standard output, in an order that does not depend on threads.
-  void print(std::string_view text);
+  virtual void print(std::string_view text) = 0;
 
   /// A rough count since the launch began. It paces the cores and is no estimate of time.
-  [[nodiscard]] std::uint64_t cycles() const;
+  [[nodiscard]] virtual std::uint64_t cycles() const = 0;
 
   /// A `T` of this core's own, new for each block.
   template <typename T>

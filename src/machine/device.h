@@ -38,6 +38,7 @@ struct CoreKind {
 struct Remedies {
   std::string (*order_pipes)(Pipe earlier, Pipe later) = nullptr;
   std::string (*event_name)(Pipe from, Pipe to) = nullptr;
+  std::string (*signal_name)(std::uint8_t id) = nullptr;
   const char* order_cores = "";
   const char* flush_cache = "";
   const char* separate_lines = "";

@@ -19,6 +19,8 @@ inline Address address_of(const volatile void* pointer) { return reinterpret_cas
 struct Step {
   std::uint32_t count = 1;
   std::uint64_t stride_bytes = 0;
+
+  bool operator==(const Step&) const = default;
 };
 
 /// Picks elements, which are numbered along a region's piece and then along its first step. The outer

@@ -47,6 +47,11 @@ bool Call::require_in(const Tensor& tensor, Memory memory) const {
                  name_of(tensor.memory));
 }
 
+OPSMITH_ENTRY void opsmith_unsupported(const char* what) {
+  machine::salvage_launch();
+  machine::stop_unsupported(what, machine::address_of(__builtin_return_address(0)));
+}
+
 void Call::unsupported(const std::string& what) const {
   machine::salvage_launch();
   machine::stop_unsupported(fmt::format("{} {}", site.name, what), site.return_address);

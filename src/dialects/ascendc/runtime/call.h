@@ -3,9 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "machine/core.h"
 #include "opsmith/abi.h"
@@ -25,11 +27,6 @@ inline constexpr std::uint32_t kBlockBytes = 32;
 /// What SetAtomicAdd and its kin have chosen for writes to GM.
 struct AtomicRegister {
   machine::Atomic atomic;
-};
-
-/// The launch that a core belongs to.
-struct LaunchState {
-  const abi::Kernel* kernel = nullptr;
 };
 
 /// One API call in progress.

@@ -1,0 +1,147 @@
+#include "machine/checks/shared_history.h"
+
+#include <fmt/core.h>
+
+#include "machine/checks/checks.h"
+
+namespace opsmith::machine {
+namespace {
+
+using Mode = SharedAccess::Mode;
+
+/// More than all the cores of a chip. It bounds the cost when thousands of blocks read the same bytes.
+constexpr std::size_t kMaxAccessesPerCell = 160;
+
+void record(std::vector<SharedAccess>& accesses, const SharedAccess& access) {
+  if (access.mode == Mode::write) accesses.clear();
+  for (SharedAccess& old : accesses) {
+    if (old.stamp.agent == access.stamp.agent && old.stamp.lane == access.stamp.lane &&
+        old.mode == access.mode) {
+      old = access;
+      return;
+    }
+  }
+  if (accesses.size() == kMaxAccessesPerCell) accesses.erase(accesses.begin() + 1);
+  accesses.push_back(access);
+}
+
+/// Keeps the history of a stream of tiles from growing with their number. The tile at its head keeps its own
+/// tick; those behind take the oldest, which can hide a race but never invent one.
+bool absorb(std::vector<SharedAccess>& later, const std::vector<SharedAccess>& earlier) {
+  if (!std::ranges::equal(later, earlier, &SharedAccess::continues)) return false;
+  for (std::size_t i = 0; i < later.size(); ++i) {
+    if (earlier[i].stamp.tick > later[i].stamp.tick) later[i].release = earlier[i].release;
+    later[i].stamp.tick = std::min(later[i].stamp.tick, earlier[i].stamp.tick);
+  }
+  return true;
+}
+
+}  // namespace
+
+SharedHistory::Hazard SharedHistory::hazard_of(const SharedAccess& earlier, const SharedAccess& later,
+                                               const Clock& clock, const Clock* cached_since) {
+  if ((!earlier.writes() && !later.writes()) ||
+      (earlier.mode == later.mode && (later.mode == Mode::atomic || later.mode == Mode::clear)))
+    return Hazard::none;
+  const std::uint32_t self = later.stamp.agent;
+  const bool same_core = earlier.stamp.agent == self;
+  if (same_core && is_scalar(earlier.stamp.lane) && is_scalar(later.stamp.lane)) return Hazard::none;
+  if (same_core && earlier.stamp.lane == later.stamp.lane && earlier.stamp.tick == later.stamp.tick)
+    return Hazard::none;
+  const bool ordered = clock.follows(earlier.stamp, self);
+  if (earlier.mode == Mode::line || later.mode == Mode::line) {
+    // The store itself lies in another cell of the line, so two rests never need to be compared.
+    const bool clobbers = !same_core && earlier.writes() && later.writes() && earlier.mode != later.mode;
+    return clobbers && (!ordered || earlier.unflushed) ? Hazard::shared_line : Hazard::none;
+  }
+  if (!ordered) return Hazard::race;
+  if (earlier.unflushed) return Hazard::unflushed;
+  return cached_since && !cached_since->follows(earlier.stamp, self) ? Hazard::stale : Hazard::none;
+}
+
+void SharedHistory::add(const Region& region, const SharedAccess& access, const Clock& clock,
+                        const Clock* cached_since) {
+  for_each_span(region, [&](Span span) {
+    std::size_t cells = 0;
+    auto first = shadow_.update(span, [&](Span part, std::vector<SharedAccess>& accesses) {
+      for (const SharedAccess& earlier : accesses) {
+        const Hazard hazard = hazard_of(earlier, access, clock, cached_since);
+        if (hazard != Hazard::none) report(hazard, earlier, access, part.bytes());
+      }
+      record(accesses, access);
+      ++cells;
+    });
+    if (access.mode == Mode::write && cells > 1) return shadow_.merge(first, span.end);
+    shadow_.merge_behind(first, absorb);
+  });
+}
+
+void SharedHistory::write_back(Span lines, const Stamp& stamp, const std::shared_ptr<const Clock>& clock) {
+  shadow_.update(lines, [&](Span, std::vector<SharedAccess>& accesses) {
+    for (SharedAccess& access : accesses) {
+      if (!access.unflushed || access.stamp.agent != stamp.agent) continue;
+      access.unflushed = false;
+      access.stamp = stamp;
+      access.release = clock;
+    }
+  });
+}
+
+Knowledge SharedHistory::released(Span span) const {
+  Knowledge knowledge;
+  shadow_.look(span, [&](const std::vector<SharedAccess>& accesses) {
+    for (const SharedAccess& access : accesses) {
+      if (access.mode == Mode::read || access.mode == Mode::line) continue;
+      Clock clock = access.release ? *access.release : Clock();
+      clock.own[access.stamp.lane] = std::max(clock.own[access.stamp.lane], access.stamp.tick);
+      knowledge = joined(knowledge, clock.exported(access.stamp.agent));
+    }
+  });
+  return knowledge;
+}
+
+void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later,
+                           std::uint64_t bytes) {
+  if (!reported_.emplace(earlier.site.return_address, later.site.return_address, later.stamp.agent, hazard)
+           .second)
+    return;
+  const Architecture& architecture = stage_.architecture;
+  const char* memory = architecture.shared_memory;
+  const bool same_core = earlier.stamp.agent == later.stamp.agent;
+  const auto party = [&](const SharedAccess& access) {
+    const char* pipe = architecture.pipes[pipe_of(access.stamp.lane)];
+    return Party{access.site, access.writes(),
+                 same_core ? pipe : fmt::format("{} of {}", pipe, name_of_agent(stage_, access.stamp.agent))};
+  };
+  Fault fault = race_between(party(earlier), party(later), bytes, memory);
+  const std::string what = describe_access(later.site, later.writes(), bytes, memory);
+  const bool both_store = earlier.writes() && later.writes();
+  if (hazard == Hazard::race && same_core) {
+    fault.fix = architecture.remedies.order_pipes(pipe_of(earlier.stamp.lane), pipe_of(later.stamp.lane));
+  } else if (hazard == Hazard::race) {
+    fault.evidence = fmt::format("{} that {} {} on another core, in no fixed order", what, earlier.site.name,
+                                 earlier.writes() ? "writes" : "reads");
+    fault.fix = architecture.remedies.order_cores;
+  } else if (hazard == Hazard::shared_line) {
+    fault.rule = "lost-update";
+    fault.evidence = fmt::format(
+        "two cores write different bytes of one {}-byte line of {}; a scalar store writes its whole line "
+        "back, and can undo the other",
+        architecture.cache_line_bytes, memory);
+    fault.fix = architecture.remedies.separate_lines;
+  } else if (hazard == Hazard::unflushed) {
+    if (both_store) fault.rule = "lost-update";
+    fault.evidence = fmt::format("{} while a scalar store to them may still be in the cache{}", what,
+                                 both_store ? ", to be written back later" : "");
+    fault.fix = fmt::format("call {} on the line after the store, before the other access is let go",
+                            architecture.remedies.flush_cache);
+  } else {
+    fault.evidence =
+        fmt::format("{} from a line that this core cached before {} wrote it, so the value may be stale",
+                    what, earlier.site.name);
+    fault.fix = fmt::format("call {} on the line before reading it", architecture.remedies.flush_cache);
+  }
+  stage_.findings.add(std::move(fault), later.stamp.agent, stage_.window);
+}
+
+}  // namespace opsmith::machine

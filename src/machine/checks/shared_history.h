@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <tuple>
+
+#include "machine/checks/shadow.h"
+#include "machine/engine.h"
+
+namespace opsmith::machine {
+
+struct SharedAccess {
+  enum class Mode : std::uint8_t {
+    read,
+    write,
+    atomic,
+    clear,  ///< A write of zeros. Cores may clear the same workspace at once.
+    line,   ///< The rest of a cache line that is stored to. It is written back with whatever it held.
+  };
+
+  Stamp stamp;
+  Site site;
+  std::uint32_t epoch = 0;  ///< How many signals and flags the core had sent.
+  Mode mode = Mode::read;
+  bool unflushed = false;                ///< Still in the scalar unit's cache.
+  std::shared_ptr<const Clock> release;  ///< Of a write that is small enough to be a flag.
+
+  [[nodiscard]] bool writes() const { return mode != Mode::read; }
+
+  /// Whether the two differ only as rounds of a loop do, with nothing sent to another core between them.
+  [[nodiscard]] bool continues(const SharedAccess& earlier) const {
+    return stamp.agent == earlier.stamp.agent && site.return_address == earlier.site.return_address &&
+           stamp.lane == earlier.stamp.lane && epoch == earlier.epoch && mode == earlier.mode &&
+           unflushed == earlier.unflushed;
+  }
+};
+
+/// What the cores of a launch have done to shared memory. Accesses must be added in an order that agrees with
+/// their clocks.
+class SharedHistory {
+ public:
+  explicit SharedHistory(Stage& stage) : stage_(stage) {}
+
+  /// Reports its races with what came before. `cached_since` is the clock at which a load's line was filled.
+  void add(const Region& region, const SharedAccess& access, const Clock& clock,
+           const Clock* cached_since = nullptr);
+
+  /// The agent's stores to these lines leave its cache.
+  void write_back(Span lines, const Stamp& stamp, const std::shared_ptr<const Clock>& clock);
+
+  /// What the last writers of these bytes knew, their writes included.
+  [[nodiscard]] Knowledge released(Span span) const;
+
+ private:
+  enum class Hazard : std::uint8_t { none, race, unflushed, stale, shared_line };
+
+  static Hazard hazard_of(const SharedAccess& earlier, const SharedAccess& later, const Clock& clock,
+                          const Clock* cached_since);
+  void report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, std::uint64_t bytes);
+
+  Stage& stage_;
+  Shadow<SharedAccess> shadow_;
+  std::set<std::tuple<Address, Address, std::uint32_t, Hazard>> reported_;
+};
+
+}  // namespace opsmith::machine

@@ -1,0 +1,242 @@
+// Races in shared memory, within a core and between cores, and what the scalar unit's cache adds to them.
+// Each core notes its accesses during a window, and they are compared between windows.
+
+#include <cstring>
+#include <map>
+
+#include "machine/checks/checks.h"
+#include "machine/checks/read_log.h"
+
+namespace opsmith::machine {
+namespace {
+
+using Mode = SharedAccess::Mode;
+using SharedClock = std::shared_ptr<const Clock>;
+
+/// A write of more is data, and hands on no clock.
+constexpr std::uint64_t kFlagBytes = 512;
+
+bool is_zero(const Region& region) {
+  bool zero = *pointer_to<char>(region.address) == 0;
+  if (!zero) return false;
+  for_each_span(region, [&](Span span) {
+    zero = zero && *pointer_to<char>(span.start) == 0 &&
+           std::memcmp(pointer_to(span.start), pointer_to(span.start + 1), span.bytes() - 1) == 0;
+  });
+  return zero;
+}
+
+struct Shared {
+  explicit Shared(Stage& stage) : history(stage) {}
+
+  SharedHistory history;
+  std::map<Allocation*, std::vector<std::shared_ptr<ReadLog>>> unwritten;
+  std::vector<Allocation*> written;
+};
+
+class SharedRaces : public Observer {
+ public:
+  SharedRaces(Engine& core, Shared& shared) : core_(core), shared_(shared) {}
+
+  void begin_block() override {
+    logs_.clear();
+    flags_written_ = 0;
+  }
+
+  void after(const Turn& turn) override {
+    for (std::size_t i = turn.footprints.size(); i-- > 0;) {
+      if (turn.footprints[i].memory == Footprint::kShared && !turn.footprints[i].hull.empty()) note(turn, i);
+    }
+  }
+
+  void on_flush(Span lines, const Stamp& stamp) override {
+    const bool all = lines.empty();
+    if (all) cache_.clear();
+    for (Address line = lines.start; line < lines.end && !cache_.empty(); line += line_bytes()) {
+      if (slot_of(line).address == line) slot_of(line) = {};
+    }
+    if (dirty_.empty()) return;
+    const auto clock = std::make_shared<const Clock>(core_.clock(kScalar));
+    for (const Span span : all ? std::exchange(dirty_, {}) : std::vector{lines})
+      notes_.push_back({{span.start, span.bytes()}, {.stamp = stamp, .release = clock}});
+    ++flags_written_;
+  }
+
+  void settle() override {
+    for (auto& [allocation, log] : new_logs_) shared_.unwritten[allocation].push_back(std::move(log));
+    new_logs_.clear();
+  }
+
+  /// Once every core has handed in its logs.
+  void compare() {
+    for (Allocation* allocation : std::exchange(newly_written_, {})) {
+      if (std::exchange(allocation->written, true)) continue;
+      shared_.written.push_back(allocation);
+      for (const auto& log : std::exchange(shared_.unwritten[allocation], {})) log->replay(shared_.history);
+    }
+    for (const Note& note : notes_) {
+      if (note.access.site.return_address == 0) {
+        shared_.history.write_back(hull_of(note.region), note.access.stamp, note.access.release);
+      } else {
+        shared_.history.add(note.region, note.access, note.clock, note.cached_since.get());
+      }
+    }
+    notes_.clear();
+  }
+
+ private:
+  /// One without a site is a write-back.
+  struct Note {
+    Region region;
+    SharedAccess access;
+    Clock clock = {};
+    SharedClock cached_since = {};
+  };
+
+  struct CachedLine {
+    Address address = 0;
+    SharedClock filled;
+  };
+
+  [[nodiscard]] std::uint64_t line_bytes() const { return core_.architecture().cache_line_bytes; }
+  CachedLine& slot_of(Address line) { return cache_[line / line_bytes() % cache_.size()]; }
+
+  /// Whether two accesses meet is seen only later, so here the compiler's events are taken to be everywhere.
+  [[nodiscard]] Clock clock_of(Pipe pipe) const {
+    Clock clock = core_.clock(pipe);
+    const unsigned ordered = core_.kind().scalar_ordered_pipes;
+    if ((ordered >> pipe & 1) != 0) clock.own[kScalar] = core_.issued()[kScalar];
+    for (Pipe other = 0; pipe == kScalar && other < kMaxPipes; ++other) {
+      if ((ordered >> other & 1) != 0) clock.own[other] = core_.issued()[other];
+    }
+    return clock;
+  }
+
+  /// Calls `visit(part, filled)` for stretches of lines that entered the cache at one time.
+  template <typename Visit>
+  void through_cache(Span span, const Visit& visit) {
+    if (cache_.empty()) cache_.resize(core_.architecture().cache_lines);
+    Clock clock = clock_of(kScalar);
+    clock.own[kPromptLane] = 0;  // It plays no part, and changes with each load.
+    if (!now_ || now_->own != clock.own || now_->others != clock.others)
+      now_ = std::make_shared<const Clock>(std::move(clock));
+    SharedClock filled;
+    Address start = span.start;
+    for (Address line = span.start - span.start % line_bytes(); line < span.end; line += line_bytes()) {
+      CachedLine& slot = slot_of(line);
+      if (slot.address != line) slot.address = line, slot.filled = now_;
+      if (slot.filled == filled) continue;
+      if (filled) visit(Span{std::exchange(start, line), line}, filled);
+      filled = slot.filled;
+    }
+    visit(Span{start, span.end}, filled);
+  }
+
+  void note_cached_store(Span span, SharedAccess access, const Clock& clock) {
+    through_cache(span, [](Span, const SharedClock&) {});
+    const Span lines = {span.start - span.start % line_bytes(),
+                        (span.end + line_bytes() - 1) / line_bytes() * line_bytes()};
+    access.unflushed = true;
+    notes_.push_back({{span.start, span.bytes()}, access, clock});
+    access.mode = Mode::line;
+    for (const Span rest : {Span{lines.start, span.start}, Span{span.end, lines.end}}) {
+      if (!rest.empty()) notes_.push_back({{rest.start, rest.bytes()}, access, clock});
+    }
+    if (!dirty_.empty() && lines.start <= dirty_.back().end && dirty_.back().start <= lines.end) {
+      dirty_.back() = {std::min(dirty_.back().start, lines.start), std::max(dirty_.back().end, lines.end)};
+    } else {
+      dirty_.push_back(lines);
+    }
+    if (dirty_.size() >= compact_dirty_at_) compact_dirty();
+  }
+
+  void compact_dirty() {
+    std::ranges::sort(dirty_, {}, &Span::start);
+    std::size_t kept = 0;
+    for (const Span span : dirty_) {
+      if (span.start > dirty_[kept].end) dirty_[++kept] = span;
+      dirty_[kept].end = std::max(dirty_[kept].end, span.end);
+    }
+    dirty_.resize(kept + 1);
+    compact_dirty_at_ = 2 * dirty_.size() + 1024;
+  }
+
+  ReadLog& log_for(Allocation* allocation, const SharedAccess& access) {
+    for (const auto& log : logs_) {
+      if (log->is_for(allocation, access.site)) return *log;
+    }
+    new_logs_.emplace_back(allocation, logs_.emplace_back(std::make_shared<ReadLog>(allocation, access)));
+    return *logs_.back();
+  }
+
+  void note(const Turn& turn, std::size_t index) {
+    const Instruction& instruction = turn.instruction;
+    const Region& region = instruction.operands[index].region;
+    const auto [hull, allocation, memory] = turn.footprints[index];
+    SharedAccess access = {turn.stamp, instruction.site, core_.signals_sent() + flags_written_};
+    const bool is_written = allocation->written || std::ranges::count(newly_written_, allocation) > 0;
+    if (instruction.operands[index].use != Use::read) {
+      if (!is_written) newly_written_.push_back(allocation);
+      access.mode = instruction.atomic.mode != Atomic::Mode::none    ? Mode::atomic
+                    : instruction.pipe != kScalar && is_zero(region) ? Mode::clear
+                                                                     : Mode::write;
+      if (region.bytes <= kFlagBytes || instruction.pipe == kScalar)
+        access.release = std::make_shared<const Clock>(core_.clock(instruction.pipe));
+      if (turn.route == Route::cache) return note_cached_store(hull, access, clock_of(kScalar));
+      if (instruction.pipe == kScalar) ++flags_written_;
+      notes_.push_back({region, std::move(access), clock_of(instruction.pipe)});
+    } else if (turn.reads_flag) {
+      core_.acquire(shared_.history.released(hull));
+      if (turn.route == Route::cache) through_cache(hull, [](Span, const SharedClock&) {});
+    } else if (!is_written) {
+      if (turn.route == Route::cache) through_cache(hull, [](Span, const SharedClock&) {});
+      log_for(allocation, access).add(region, access.stamp.tick, access.epoch);
+    } else if (turn.route == Route::cache) {
+      through_cache(hull, [&](Span part, const SharedClock& filled) {
+        notes_.push_back({{part.start, part.bytes()}, access, clock_of(kScalar), filled});
+      });
+    } else {
+      notes_.push_back({region, access, clock_of(instruction.pipe)});
+    }
+  }
+
+  Engine& core_;
+  Shared& shared_;
+  std::vector<Note> notes_;
+  std::vector<Allocation*> newly_written_;
+  std::vector<std::shared_ptr<ReadLog>> logs_;
+  std::vector<std::pair<Allocation*, std::shared_ptr<ReadLog>>> new_logs_;
+  std::uint32_t flags_written_ = 0;
+
+  std::vector<CachedLine> cache_;
+  SharedClock now_;
+  std::vector<Span> dirty_;
+  std::size_t compact_dirty_at_ = 1024;
+};
+
+class SharedWatch : public Watch {
+ public:
+  explicit SharedWatch(Stage& stage) : shared_(stage) {}
+
+  std::unique_ptr<Observer> observe(Engine& engine) override {
+    auto observer = std::make_unique<SharedRaces>(engine, shared_);
+    cores_.push_back(observer.get());
+    return observer;
+  }
+
+  void end_window() override { std::ranges::for_each(cores_, &SharedRaces::compare); }
+
+  void end_launch() override {
+    for (Allocation* allocation : shared_.written) allocation->written = false;
+  }
+
+ private:
+  Shared shared_;
+  std::vector<SharedRaces*> cores_;
+};
+
+}  // namespace
+
+std::unique_ptr<Watch> watch_shared_races(Stage& stage) { return std::make_unique<SharedWatch>(stage); }
+
+}  // namespace opsmith::machine

@@ -1,0 +1,242 @@
+// A core's pipes: what runs at once, what has to queue, and what each is sure to follow.
+
+#include <cstring>
+
+#include "machine/engine.h"
+
+namespace opsmith::machine {
+namespace {
+
+using Type = Pending::Type;
+
+/// Above any chip's, so that a wait which is issued well before its set is never called a deadlock wrongly.
+constexpr std::size_t kQueueDepth = 1024;
+
+bool is_atomic(const Instruction& instruction) {
+  return instruction.atomic.mode != Atomic::Mode::none &&
+         in_shared_memory(instruction.operands[0].region.address);
+}
+
+}  // namespace
+
+template <typename Condition>
+void Engine::block_until(Site site, const Condition& condition) {
+  while (!condition()) pause(State::blocked, site);
+}
+
+Clock Engine::completion(Pipe pipe) const {
+  Clock clock = clocks_[pipe];
+  clock.own[pipe] = issued_[pipe];
+  return clock;
+}
+
+Footprint Engine::locate(const Operand& operand) {
+  const Span hull = hull_of(operand.region);
+  const Address anchor = on_device(operand.tensor.start) ? operand.tensor.start : operand.region.address;
+  const std::uint64_t memory = (anchor - memories_[0].start) / kSlotBytes;
+  if (memory < architecture().memories.size()) return {hull, nullptr, static_cast<std::uint8_t>(memory)};
+  Allocation* allocation = find_allocation(anchor);
+  if (!allocation) allocation = find_allocation(hull.start);
+  return {hull, allocation, allocation ? Footprint::kShared : Footprint::kNowhere};
+}
+
+void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, bool reads_flag) {
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+    footprints_.at(i) = locate(instruction.operands[i]);
+    bytes = std::max(bytes, instruction.operands[i].region.total_bytes());
+  }
+  const Turn turn = {instruction,
+                     {footprints_.data(), instruction.operands.size()},
+                     {++issued_[lane], place_.agent, lane},
+                     route,
+                     reads_flag};
+  for (const auto& observer : observers) {
+    if (!observer->admits(turn)) return;
+  }
+  fuel_ -= static_cast<std::int64_t>(std::max(bytes / 64, instruction.multiply_adds / 4096));
+  for (const auto& observer : observers) observer->before(turn);
+  if (instruction.operation->execute) perform(instruction);
+  for (const auto& observer : observers) observer->after(turn);
+}
+
+bool Engine::try_work(const Instruction& given) {
+  // Between windows only atomics run, and they run at no other time.
+  if (is_atomic(given) != settling_) return false;
+  const Pipe pipe = given.pipe;
+  Clock& clock = clocks_[pipe];
+  for (const Operand& operand : given.operands) {
+    if (operand.gate != Gate::none && !gates_.pass(operand, clock)) return false;
+  }
+  if (given.after_previous || (kind().self_ordered_pipes >> pipe & 1) != 0) clock.own[pipe] = issued_[pipe];
+  if (given.operation->locate) given.operation->locate(given.operands, given);
+  Instruction instruction = given;
+  if (!settling_) instruction.atomic = {};
+  take_turn(instruction, pipe);
+  for (const Operand& operand : given.operands) {
+    if (operand.gate != Gate::none) gates_.flip(operand, completion(pipe), given.site);
+  }
+  ++progress_;
+  return true;
+}
+
+bool Engine::try_sync(Pipe pipe, Type type, Site site, Event event, const Signal& signal) {
+  Clock& clock = clocks_[pipe];
+  if (type == Type::set) {
+    flags_[event.from][event.to][event.id].emplace_back(clock).own[pipe] = issued_[pipe];
+    ++flags_set_;
+    return true;
+  }
+  if (type == Type::send) {
+    outbox.push_back({signal, completion(pipe).exported(place_.agent), site});
+    ++signals_sent_;
+    ++progress_;
+    return true;
+  }
+  if (type == Type::wait) {
+    std::vector<Clock>& sets = flags_[event.from][event.to][event.id];
+    if (sets.empty()) return false;
+    clock.join(sets.front());
+    sets.erase(sets.begin());
+    --flags_set_;
+  } else if (type == Type::receive) {
+    std::vector<Knowledge>& arrived = (*inbox_)[signal.id];
+    if (arrived.empty()) return false;
+    clock.acquire(arrived.front(), place_.agent);
+    arrived.erase(arrived.begin());
+  } else {
+    clock.own[pipe] = issued_[pipe];
+  }
+  if (pipe == kScalar) scalar_learnt();
+  return true;
+}
+
+void Engine::advance() {
+  for (bool moved = true; moved && queued_ > 0;) {
+    moved = false;
+    for (Pipe pipe = 0; pipe < kMaxPipes; ++pipe) {
+      for (std::list<Pending>& queue = queues_[pipe]; !queue.empty(); queue.pop_front(), --queued_) {
+        const Pending& next = queue.front();
+        if (next.type == Type::learn) {
+          clocks_[pipe].join(next.clock);
+        } else if (next.type == Type::work
+                       ? !try_work(next.instruction)
+                       : settling_ || !try_sync(pipe, next.type, next.site, next.event, next.signal)) {
+          break;
+        }
+        moved = true;
+      }
+    }
+  }
+}
+
+void Engine::settle() {
+  const std::size_t queued = queued_;
+  settling_ = true;
+  advance();
+  settling_ = false;
+  if (queued_ < queued) wake();
+  for (const auto& observer : observers) observer->settle();
+}
+
+void Engine::enqueue(Pipe pipe, Pending pending) {
+  const Site site = pending.site;
+  queues_[pipe].push_back(std::move(pending));
+  ++queued_;
+  // The scalar unit issues nothing while it waits.
+  block_until(site, [&] { return queues_[pipe].size() < (pipe == kScalar ? 1 : kQueueDepth); });
+}
+
+void Engine::inform(Pipe pipe, Site site) {
+  if ((uninformed_ >> pipe & 1) == 0 || pipe == kScalar) return;
+  uninformed_ &= ~(1U << pipe);
+  if (queues_[pipe].empty()) return clocks_[pipe].join(clocks_[kScalar]);
+  enqueue(pipe, {.type = Type::learn, .site = site, .clock = clocks_[kScalar]});
+}
+
+void Engine::submit(Pipe pipe, Type type, Site site, Event event, const Signal& signal) {
+  inform(pipe, site);
+  if (!queues_[pipe].empty() || !try_sync(pipe, type, site, event, signal))
+    return enqueue(pipe, {type, site, event, signal});
+  if (queued_ > 0) advance();
+}
+
+void Engine::issue(const Instruction& instruction) {
+  const Pipe pipe = instruction.pipe;
+  begin_call(instruction.site, 16);
+  ++instructions_;
+  all_invalidated_ = false;
+  inform(pipe, instruction.site);
+  if (queues_[pipe].empty() && try_work(instruction)) {
+    if (queued_ > 0) advance();
+    return;
+  }
+  Pending pending = {.type = Type::work, .site = instruction.site, .instruction = instruction};
+  pending.operands.assign(instruction.operands.begin(), instruction.operands.end());
+  pending.instruction.operands = pending.operands;
+  if (const std::size_t bytes = instruction.parameters.bytes; bytes > 0) {
+    pending.parameters.resize(bytes / sizeof(std::max_align_t) + 1);
+    pending.instruction.parameters.data =
+        std::memcpy(pending.parameters.data(), instruction.parameters.data, bytes);
+  }
+  enqueue(pipe, std::move(pending));
+  // Whatever came next would only queue behind it.
+  if (is_atomic(instruction)) pause(State::ready, instruction.site);
+}
+
+void Engine::set_event(Event event, Site site) {
+  begin_call(site, 4);
+  for (const auto& observer : observers) observer->on_event(event, true, site);
+  submit(event.from, Type::set, site, event);
+}
+
+void Engine::wait_event(Event event, Site site) {
+  begin_call(site, 4);
+  for (const auto& observer : observers) observer->on_event(event, false, site);
+  submit(event.to, Type::wait, site, event);
+}
+
+void Engine::order(Pipe earlier, Pipe later, Site site) {
+  begin_call(site, 4);
+  const Event event = {earlier, later, kEventIds};
+  if (earlier == later) {
+    for (const auto& observer : observers) observer->on_barrier(earlier, site);
+    return submit(earlier, Type::barrier, site, event);
+  }
+  submit(earlier, Type::set, site, event);
+  submit(later, Type::wait, site, event);
+}
+
+void Engine::drain(Site site) {
+  begin_call(site, 16);
+  block_until(site, [&] { return queued_ == 0; });
+  for (const Clock& clock : clocks_) clocks_[kScalar].join(clock);
+  clocks_[kScalar].own = issued_;
+  scalar_learnt();
+}
+
+void Engine::send(const Signal& signal, Pipe pipe, Site site) {
+  begin_call(site, 16);
+  submit(pipe, Type::send, site, {}, signal);
+}
+
+void Engine::receive(std::uint8_t id, Pipe pipe, Site site) {
+  begin_call(site, 16);
+  submit(pipe, Type::receive, site, {}, {.id = id});
+}
+
+bool Engine::compiler_orders(Lane earlier, Pipe later) {
+  if (is_scalar(earlier) == (later == kScalar)) return false;
+  const Pipe other = later == kScalar ? earlier : later;
+  if ((kind().scalar_ordered_pipes >> other & 1) == 0) return false;
+  clocks_[later].join(completion(pipe_of(earlier)));
+  if (later == kScalar) scalar_learnt();
+  return true;
+}
+
+void Engine::acquire(const Knowledge& knowledge) {
+  clocks_[kScalar].acquire(knowledge, place_.agent);
+  scalar_learnt();
+}
+
+}  // namespace opsmith::machine

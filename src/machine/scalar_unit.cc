@@ -1,0 +1,154 @@
+// A core's own loads and stores.
+
+#include <algorithm>
+#include <cstring>
+
+#include "machine/engine.h"
+
+namespace opsmith::machine {
+namespace {
+
+constexpr Operation kScalarAccess = {Kind::scalar, nullptr};
+
+/// How many lines count as freshly invalidated at one time. A loop over the flags of all cores fits.
+constexpr std::size_t kFreshLines = 128;
+
+bool touches(const Pending& pending, Span span, bool write) {
+  return std::ranges::any_of(pending.operands, [&](const Operand& operand) {
+    return (write || operand.use != Use::read) && hull_of(operand.region).overlaps(span);
+  });
+}
+
+}  // namespace
+
+void Engine::show(const Run& run, Route route, bool reads_flag) {
+  Operand operand = {{run.span.start, run.span.bytes()}, run.write ? Use::write : Use::read};
+  operand.tensor = run.tensor;
+  if (!in_shared_memory(run.span.start)) route = Route::direct;
+  const Lane lane = run.write && route == Route::direct ? kScalar : kPromptLane;
+  take_turn({&kScalarAccess, kScalar, run.site, {&operand, 1}}, lane, route, reads_flag);
+  clocks_[kScalar].own[kPromptLane] = issued_[kPromptLane];
+  scalar_learnt();
+  if (run.write) ++progress_;
+}
+
+/// Loads go first. One that follows a store to the same bytes never joins a run, so no order is lost.
+void Engine::close_runs() {
+  const std::span runs(runs_.data(), std::exchange(open_runs_, 0));
+  for (const bool write : {false, true}) {
+    for (const Run& run : runs) {
+      if (run.write == write) show(run, Route::cache, false);
+    }
+  }
+}
+
+void Engine::open_run(const Run& run) {
+  if (open_runs_ == runs_.size()) close_runs();
+  runs_[open_runs_++] = run;
+}
+
+bool Engine::is_fresh(Address address) {
+  const Address line = address - address % architecture().cache_line_bytes;
+  const bool named = std::erase(invalidated_lines_, line) > 0;
+  if (!all_invalidated_ || std::ranges::count(lines_since_flush_, line) > 0) return named;
+  lines_since_flush_.push_back(line);
+  all_invalidated_ = lines_since_flush_.size() < kFreshLines;
+  return true;
+}
+
+/// A flag is read while all cores stand still, so what it shows does not depend on threads.
+void Engine::read_flag(const Run& run, Route route) {
+  const auto value = [&] {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, pointer_to(run.span.start), std::min(run.span.bytes(), sizeof bits));
+    return bits;
+  };
+  close_runs();
+  if (flags_seen_at_ != progress_) flags_seen_.clear();
+  // Nothing can change before the next window, so a second look waits for it.
+  if (!peeking_ || flags_seen_.contains(run.span.start)) pause(State::peeking, run.site);
+  const auto [seen, is_new] = flags_seen_.try_emplace(run.span.start, value());
+  if (is_new || std::exchange(seen->second, value()) != value()) ++progress_;
+  flags_seen_at_ = progress_;
+  show(run, route, true);
+}
+
+bool Engine::rare_scalar_access(const Run& run, Caching caching) {
+  const bool shared = in_shared_memory(run.span.start);
+  const Route route = caching == Caching::uncached ? Route::direct : Route::cache;
+  if (!on_device(run.span.start)) {
+    close_runs();
+    show(run, route, false);
+    return false;
+  }
+  if (run.write && peeking_) pause(State::ready, run.site);
+  // The event that the compiler puts here would wait for queued work on the same bytes.
+  for (Pipe pipe = 0; pipe < kMaxPipes && queued_ > 0; ++pipe) {
+    const auto conflicts = [&](const Pending& pending) { return touches(pending, run.span, run.write); };
+    while ((kind().scalar_ordered_pipes >> pipe & 1) != 0 && std::ranges::any_of(queues_[pipe], conflicts))
+      pause(State::blocked, run.site);
+  }
+  if (shared && !run.write && (is_fresh(run.span.start) || caching != Caching::cached)) {
+    read_flag(run, route);
+  } else if (caching == Caching::uncached) {
+    close_runs();
+    show(run, route, false);
+  } else {
+    if (!run.write && std::any_of(runs_.begin(), runs_.begin() + open_runs_, [&](const Run& open) {
+          return open.write && open.span.overlaps(run.span);
+        })) {
+      close_runs();
+    }
+    open_run(run);
+  }
+  return true;
+}
+
+bool Engine::scalar_access(Span span, bool write, Site site, Caching caching, Span tensor) {
+  const bool may_be_flag =
+      caching != Caching::cached || (!write && (all_invalidated_ || !invalidated_lines_.empty()));
+  if (may_be_flag || (write && peeking_) || queued_ > 0 || !on_device(span.start))
+    return rare_scalar_access({span, tensor, site, write}, caching);
+  Run* own = nullptr;
+  for (Run& run : std::span(runs_.data(), open_runs_)) {
+    if (!write && run.write && run.span.overlaps(span)) {
+      // The store's own check covers a load of what it stored.
+      return run.span.covers(span) || rare_scalar_access({span, tensor, site, write}, caching);
+    }
+    if (run.site.return_address == site.return_address && span.start <= run.span.end &&
+        run.span.start <= span.end && run.write == write && run.tensor.start == tensor.start) {
+      own = &run;
+    }
+  }
+  if (own) {
+    own->span = {std::min(own->span.start, span.start), std::max(own->span.end, span.end)};
+  } else {
+    open_run({span, tensor, site, write});
+  }
+  return true;
+}
+
+void Engine::flush_cache(Span span, Site site) {
+  fuel_ -= 16;
+  last_site_ = site;
+  close_runs();
+  const std::uint64_t line_bytes = architecture().cache_line_bytes;
+  if (span.empty()) {
+    all_invalidated_ = true;
+    lines_since_flush_.clear();
+    invalidated_lines_.clear();
+  } else {
+    span = {span.start - span.start % line_bytes, (span.end + line_bytes - 1) / line_bytes * line_bytes};
+    for (Address line = span.start; line < span.end; line += line_bytes) {
+      std::erase(invalidated_lines_, line);
+      if (invalidated_lines_.size() == kFreshLines) invalidated_lines_.erase(invalidated_lines_.begin());
+      invalidated_lines_.push_back(line);
+    }
+  }
+  clocks_[kScalar].own[kPromptLane] = ++issued_[kPromptLane];
+  scalar_learnt();
+  for (const auto& observer : observers)
+    observer->on_flush(span, {issued_[kPromptLane], place_.agent, kPromptLane});
+}
+
+}  // namespace opsmith::machine

@@ -2,9 +2,13 @@
 #pragma once
 
 #include "opsmith/cross_core.h"
+#include "opsmith/constants.h"
 #include "opsmith/data_copy.h"
+#include "opsmith/debug.h"
 #include "opsmith/fixpipe.h"
 #include "opsmith/fractal_copy.h"
+#include "opsmith/layout.h"
+#include "opsmith/list_tensor.h"
 #include "opsmith/load_data.h"
 #include "opsmith/mmad.h"
 #include "opsmith/events.h"
@@ -12,4 +16,6 @@
 #include "opsmith/pipe.h"
 #include "opsmith/queues.h"
 #include "opsmith/system.h"
+#include "opsmith/scalar.h"
+#include "opsmith/standard.h"
 #include "opsmith/tensor.h"

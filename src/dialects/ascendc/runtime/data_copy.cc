@@ -8,6 +8,7 @@
 #include "machine/ops/copy.h"
 #include "machine/ops/pad.h"
 #include "runtime/call.h"
+#include "runtime/cube_tables.h"
 
 namespace opsmith::ascendc {
 namespace {
@@ -212,7 +213,7 @@ OPSMITH_ENTRY void opsmith_copy_count(const Tensor& dst, const Tensor& src, std:
                 fmt::format("make the length a multiple of {} bytes{}", unit_bytes,
                             path && !path->on_cube && path->pipe != PIPE_V ? ", or use DataCopyPad" : ""));
   }
-  if (to_table) call.unsupported("to a table");
+  if (to_table) return copy_to_table(call, dst, src, 1, bytes / unit_bytes, 0, 0);
   copy_rows(call, *path, dst, src, {1, bytes, bytes, bytes}, block_copy_alignment(*path, dst.element));
 }
 
@@ -220,7 +221,7 @@ OPSMITH_ENTRY void opsmith_copy_blocks(const Tensor& dst, const Tensor& src,
                                        const AscendC::DataCopyParams& rows) {
   const Call call = enter("DataCopy");
   if (is_table(dst.memory)) {
-    call.unsupported("to a table");
+    return copy_to_table(call, dst, src, rows.blockCount, rows.blockLen, rows.srcStride, rows.dstStride);
   }
   const Path* path = path_of(call, dst, src);
   if (!path || !call.require(dst.element == src.element, "converts types only on the way to the bias table"))
@@ -256,6 +257,22 @@ OPSMITH_ENTRY void opsmith_copy_pad(const Tensor& dst, const Tensor& src, const 
             {rows.blockCount, rows.blockLen, std::uint64_t{rows.blockLen} + rows.dstStride,
              whole_blocks(rows.blockLen) + std::uint64_t{rows.srcStride} * kBlockBytes},
             1);
+}
+
+// The device fills a piece of free UB on V and copies that out, so earlier work of V comes first.
+OPSMITH_ENTRY void opsmith_fill_global(const Tensor& dst, std::uint64_t count, std::uint64_t bits,
+                                       bool then_barrier) {
+  const Call call = enter(then_barrier ? "InitGlobalMemory" : "InitOutput");
+  if (!call.on_vector() || count == 0 || !call.require_in(dst, Memory::gm) ||
+      !call.require(dst.element != Element::other, "takes only numbers")) {
+    return;
+  }
+  constexpr std::uint64_t kBeyondAnyMemory = std::uint64_t{1} << 48;
+  std::array operands = {elements(dst, Use::write, std::min(count, kBeyondAnyMemory))};
+  operands[0].alignment = machine::byte_size(dst.element);
+  call.order(PIPE_V, PIPE_MTE3);
+  call.issue(PIPE_MTE3, machine::kFill, operands, machine::repeated(bits, machine::bit_size(dst.element)));
+  if (then_barrier) call.order(PIPE_MTE3, PIPE_MTE3);
 }
 
 OPSMITH_ENTRY void opsmith_set_pad_value(std::uint64_t bits) {

@@ -1,9 +1,10 @@
-// What a kernel may attach to a tensor: a shape and a tag.
+// What describes a tensor: its shape, its tag and its place in a list.
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 #include <vector>
 
+#include "opsmith/list_tensor.h"
 #include "opsmith/tensor.h"
 #include "runtime/call.h"
 
@@ -49,6 +50,13 @@ OPSMITH_ENTRY void opsmith_set_tag(std::uintptr_t start, std::int32_t tag) {
 
 OPSMITH_ENTRY std::int32_t opsmith_get_tag(std::uintptr_t start) {
   return enter("GetUserTag").state<Notes>().tags[start];
+}
+
+OPSMITH_ENTRY std::uint32_t opsmith_list_index(std::uint32_t index, std::uint32_t count) {
+  if (index < count) return index;
+  enter("A tensor list")
+      .report("out-of-bounds", Severity::error, fmt::format("is asked for entry {} of {}", index, count));
+  return 0;
 }
 
 }  // namespace opsmith::ascendc

@@ -1,4 +1,4 @@
-// Copies that keep the layout: DataCopy and DataCopyPad.
+// Copies that keep the layout, DataCopy and DataCopyPad, and fills of GM.
 #pragma once
 
 #include <cstdint>
@@ -101,6 +101,9 @@ OPSMITH_ENTRY void opsmith_copy_slices(const opsmith::abi::Slices& dst, const op
 OPSMITH_ENTRY void opsmith_copy_pad(const opsmith::abi::Tensor& dst, const opsmith::abi::Tensor& src,
                                     const AscendC::DataCopyExtParams& rows,
                                     const AscendC::DataCopyPadParams& padding, std::uint32_t element_bits);
+/// `then_barrier`: later copies to GM follow it.
+OPSMITH_ENTRY void opsmith_fill_global(const opsmith::abi::Tensor& dst, std::uint64_t count,
+                                       std::uint64_t bits, bool then_barrier);
 OPSMITH_ENTRY void opsmith_set_pad_value(std::uint64_t bits);
 
 namespace AscendC {
@@ -176,6 +179,22 @@ OPSMITH_API void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& s
 template <typename T, TPosition pos = TPosition::MAX>
 OPSMITH_API void SetPadValue(T paddingValue) {
   opsmith_set_pad_value(opsmith::abi::scalar_bits(paddingValue));
+}
+
+template <typename T>
+OPSMITH_API void InitOutput(const GlobalTensor<T>& gmWorkspaceAddr, std::uint32_t size, PrimT<T> value = {}) {
+  opsmith_fill_global(gmWorkspaceAddr.arg(), size, opsmith::abi::scalar_bits(value), false);
+}
+
+template <typename T>
+OPSMITH_API void Fill(const GlobalTensor<T>& gmWorkspaceAddr, std::uint64_t size, PrimT<T> value) {
+  opsmith_fill_global(gmWorkspaceAddr.arg(), size, opsmith::abi::scalar_bits(value), true);
+}
+
+template <typename T>
+OPSMITH_API void InitGlobalMemory(const GlobalTensor<T>& gmWorkspaceAddr, std::uint64_t size,
+                                  PrimT<T> value) {
+  Fill(gmWorkspaceAddr, size, value);
 }
 
 }  // namespace AscendC

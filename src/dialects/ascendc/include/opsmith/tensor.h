@@ -247,6 +247,11 @@ class LocalTensor : public opsmith::abi::View<T> {
     attach(position, opsmith_place_tensor(opsmith::abi::memory_of(position), offset_bytes, bytes), bytes);
   }
 
+  /// For a TensorTrait whose layout is made of constants.
+  template <typename Trait = T, typename Layout = typename Trait::LiteLayoutType>
+  OPSMITH_API explicit LocalTensor(std::uint32_t offset_bytes)
+      : LocalTensor(Trait::tPos, offset_bytes, decltype(Layout().GetSize())::value) {}
+
   OPSMITH_API std::uint64_t GetPhyAddr(std::uint32_t offset = 0) const {
     return this->address_ + Base::bytes_of(offset);
   }

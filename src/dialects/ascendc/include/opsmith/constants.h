@@ -1,0 +1,86 @@
+// Figures of dav-2201 and small helpers that kernels use without declaring them.
+#pragma once
+
+#include <cstdint>
+
+#include "opsmith/abi.h"
+
+namespace AscendC {
+
+inline constexpr std::uint16_t ONE_BLK_SIZE = 32;
+inline constexpr std::int32_t DEFAULT_C0_SIZE = 32;
+inline constexpr std::int32_t BLOCK_CUBE = 16;
+inline constexpr std::int32_t CUBE_MAX_SIZE = 256;
+inline constexpr std::int32_t BYTE_PER_FRACTAL = 512;
+inline constexpr std::int32_t ONE_BYTE_BIT_SIZE = 8;
+inline constexpr std::uint32_t CACHE_LINE_SIZE = 64;
+
+inline constexpr std::int32_t ONE_REPEAT_BYTE_SIZE = 256;
+inline constexpr std::int32_t DEFAULT_BLOCK_SIZE = 256;
+inline constexpr std::int32_t DEFAULT_BLK_NUM = 8;
+inline constexpr std::int32_t DEFAULT_BLK_STRIDE = 1;
+inline constexpr std::uint8_t DEFAULT_REPEAT_STRIDE = 8;
+inline constexpr std::uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
+inline constexpr std::uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+inline constexpr std::int32_t DEFAULT_REDUCE_DST_REP_STRIDE = 1;
+inline constexpr std::int32_t MAX_REPEAT_TIMES = 255;
+inline constexpr std::uint64_t FULL_MASK = ~std::uint64_t{0};
+inline constexpr std::int32_t FULL_MASK_LEN = 128;
+inline constexpr std::int32_t HALF_MASK_LEN = 64;
+inline constexpr std::uint8_t DEFAULT_DATA_COPY_NBURST = 1;
+inline constexpr std::uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
+inline constexpr std::int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+inline constexpr std::uint32_t BRCB_BROADCAST_NUMBER = 8;
+inline constexpr std::int32_t HALF_FACTOR = 2;
+inline constexpr std::int32_t DOUBLE_FACTOR = 2;
+
+inline constexpr std::uint8_t B8_BYTE_SIZE = 1;
+inline constexpr std::uint8_t B16_BYTE_SIZE = 2;
+inline constexpr std::uint8_t B32_BYTE_SIZE = 4;
+inline constexpr std::uint8_t B64_BYTE_SIZE = 8;
+inline constexpr std::uint8_t B16_DATA_NUM_PER_BLOCK = 16;
+inline constexpr std::uint8_t B32_DATA_NUM_PER_BLOCK = 8;
+inline constexpr std::int32_t B16_DATA_NUM_PER_REPEAT = 128;
+inline constexpr std::int32_t B32_DATA_NUM_PER_REPEAT = 64;
+inline constexpr std::uint32_t ONE_BLK_HALF_NUM = 16;
+inline constexpr std::uint32_t ONE_BLK_FLOAT_NUM = 8;
+inline constexpr std::uint32_t HALF_REPEAT_SIZE = 128;
+inline constexpr std::uint32_t FLOAT_REPEAT_SIZE = 64;
+inline constexpr std::uint32_t ONE_REPEAT_HALF_SIZE = 128;
+inline constexpr std::uint32_t ONE_REPEAT_FLOAT_SIZE = 64;
+inline constexpr std::uint32_t MAX_REPEAT_HALF_SIZE = 128 * 255;
+inline constexpr std::uint32_t MAX_REPEAT_FLOAT_SIZE = 64 * 255;
+
+inline constexpr std::uint32_t F32_INF = 0x7F800000;
+inline constexpr std::uint32_t F32_NEG_INF = 0xFF800000;
+inline constexpr std::uint32_t F32_NAN = 0x7FC00000;
+
+inline constexpr std::uint32_t TOTAL_UB_SIZE = 192 * 1024;
+inline constexpr std::int32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
+inline constexpr std::uint32_t TMP_UB_OFFSET = 184 * 1024;
+inline constexpr std::uint32_t TMP_UB_SIZE = 8 * 1024;
+inline constexpr std::uint32_t TOTAL_L1_SIZE = 512 * 1024 - 128;
+inline constexpr std::uint32_t TOTAL_L0A_SIZE = 64 * 1024;
+inline constexpr std::uint32_t TOTAL_L0B_SIZE = 64 * 1024;
+inline constexpr std::uint32_t TOTAL_L0C_SIZE = 128 * 1024;
+
+// All of these work in 32 bits, as the vendor's do.
+OPSMITH_API constexpr std::uint32_t DivCeil(std::uint32_t a, std::uint32_t b) { return (a + b - 1) / b; }
+OPSMITH_API constexpr std::uint32_t Ceil(std::uint32_t a, std::uint32_t b) { return DivCeil(a, b); }
+OPSMITH_API constexpr std::uint32_t ConstCeil(std::uint32_t a, std::uint32_t b) { return DivCeil(a, b); }
+OPSMITH_API constexpr std::uint32_t AlignUp(std::uint32_t a, std::uint32_t b) { return DivCeil(a, b) * b; }
+OPSMITH_API constexpr std::int32_t CeilDivision(std::int32_t a, std::int32_t b) {
+  return b == 0 ? 0 : (a + b - 1) / b;
+}
+
+struct AscendCUtils {
+  OPSMITH_API static constexpr std::int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+  OPSMITH_API static constexpr std::int32_t GetC0Count(std::int32_t element_bytes) {
+    return DEFAULT_C0_SIZE / element_bytes;
+  }
+  OPSMITH_API static constexpr std::int32_t GetBitSize(std::int32_t bytes) {
+    return bytes * ONE_BYTE_BIT_SIZE;
+  }
+};
+
+}  // namespace AscendC

@@ -1,6 +1,7 @@
 // What the host runtime's entry points share.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "acl/acl_rt.h"
@@ -26,6 +27,9 @@ struct HostCall {
 
   /// Null is the default stream.
   [[nodiscard]] aclError check_stream(aclrtStream stream) const;
+
+  /// Does the work now, unless the stream is being captured. Then it is kept, and must own what it refers to.
+  [[nodiscard]] aclError submit(aclrtStream stream, std::function<aclError()> work) const;
 
   /// Stores a result where the caller asked for it.
   template <typename T, typename Value>

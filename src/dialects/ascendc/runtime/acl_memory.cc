@@ -133,27 +133,27 @@ aclError copy_rows(const HostCall& call, Rows to, Rows from, std::uint64_t row_b
 
 aclError copy(const HostCall& call, void* to, std::uint64_t limit_bytes, const void* from,
               std::uint64_t bytes, aclrtMemcpyKind kind, aclrtStream stream) {
-  if (const aclError error = call.check_stream(stream)) return error;
   if (const aclError error = check_limit(call, "destMax", limit_bytes, bytes)) return error;
-  return copy_rows(call, {address_of(to), 0}, {address_of(from), 0}, bytes, 1, kind);
+  return call.submit(
+      stream, [=] { return copy_rows(call, {address_of(to), 0}, {address_of(from), 0}, bytes, 1, kind); });
 }
 
 aclError copy_2d(const HostCall& call, Rows to, Rows from, std::uint64_t row_bytes, std::uint64_t rows,
                  aclrtMemcpyKind kind, aclrtStream stream) {
-  if (const aclError error = call.check_stream(stream)) return error;
   if (const aclError error = check_limit(call, "dpitch", to.pitch_bytes, row_bytes)) return error;
   if (const aclError error = check_limit(call, "spitch", from.pitch_bytes, row_bytes)) return error;
-  return copy_rows(call, to, from, row_bytes, rows, kind);
+  return call.submit(stream, [=] { return copy_rows(call, to, from, row_bytes, rows, kind); });
 }
 
 aclError fill(const HostCall& call, void* to, std::uint64_t limit_bytes, std::int32_t value,
               std::uint64_t bytes, aclrtStream stream) {
-  if (const aclError error = call.check_stream(stream)) return error;
   if (bytes == 0) return ACL_SUCCESS;
   if (const aclError error = check_limit(call, "maxCount", limit_bytes, bytes)) return error;
-  if (const aclError error = check_side(call, "writes", address_of(to), bytes)) return error;
-  machine::host_fill(address_of(to), static_cast<std::uint8_t>(value), bytes);
-  return ACL_SUCCESS;
+  return call.submit(stream, [=] {
+    if (const aclError error = check_side(call, "writes", address_of(to), bytes)) return error;
+    machine::host_fill(address_of(to), static_cast<std::uint8_t>(value), bytes);
+    return ACL_SUCCESS;
+  });
 }
 
 aclError bad_free(const HostCall& call, Address address) {

@@ -1,10 +1,13 @@
-// Contexts, streams and events. Launches are synchronous, so these only have to be live handles.
+// Contexts, streams, events and captured graphs. Work is done at once, in the order of the calls.
 #include <fmt/core.h>
 
 #include <chrono>
+#include <fstream>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "runtime/acl_call.h"
 
@@ -22,10 +25,24 @@ struct HandleKind {
 constexpr HandleKind kContext = {"a context", ACL_ERROR_RT_CONTEXT_NULL};
 constexpr HandleKind kStream = {"a stream", ACL_ERROR_RT_STREAM_CONTEXT};
 constexpr HandleKind kEvent = {"an event", ACL_ERROR_RT_INVALID_HANDLE};
+constexpr HandleKind kGraph = {"a model", ACL_ERROR_RT_INVALID_HANDLE};
+
+struct Graph {
+  struct Task {
+    const char* name;
+    std::function<aclError()> work;
+  };
+
+  std::vector<Task> tasks;
+  bool is_open = true;
+};
 
 struct Handle {
   const HandleKind* kind;
   Moment recorded;
+  std::shared_ptr<Graph> graph;  ///< A model's own, or the last capture that a stream or event was part of.
+
+  [[nodiscard]] bool is_captured() const { return graph && graph->is_open; }
 };
 
 /// A number is never used twice, so a destroyed handle stays wrong.
@@ -76,15 +93,30 @@ aclError destroy(const HostCall& call, const HandleKind& kind, void* handle) {
   return with_handle(call, kind, handle, [&](Handle&) { handles().live.erase(handle); });
 }
 
+aclError look_up(const HostCall& call, const HandleKind& kind, void* handle, Handle& copy) {
+  if (!handle && &kind == &kStream) return ACL_SUCCESS;
+  return with_handle(call, kind, handle, [&](Handle& found) { copy = found; });
+}
+
 aclError stamp(const HostCall& call, aclrtEvent event, aclrtStream stream, Moment moment) {
-  if (const aclError error = call.check_stream(stream)) return error;
-  return with_handle(call, kEvent, event, [&](Handle& handle) { handle.recorded = moment; });
+  Handle on = {};
+  if (const aclError error = look_up(call, kStream, stream, on)) return error;
+  return with_handle(call, kEvent, event, [&](Handle& handle) { handle = {&kEvent, moment, on.graph}; });
 }
 
 }  // namespace
 
 aclError HostCall::check_stream(aclrtStream stream) const {
   return stream ? check(*this, kStream, stream) : ACL_SUCCESS;
+}
+
+aclError HostCall::submit(aclrtStream stream, std::function<aclError()> work) const {
+  Handle on = {};
+  if (const aclError error = look_up(*this, kStream, stream, on)) return error;
+  if (!on.is_captured()) return work();
+  const std::lock_guard lock(handles().mutex);
+  on.graph->tasks.push_back({site.name, std::move(work)});
+  return ACL_SUCCESS;
 }
 
 OPSMITH_ENTRY aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
@@ -147,16 +179,19 @@ OPSMITH_ENTRY aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* s
 
 OPSMITH_ENTRY aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   const HostCall call = enter_host("aclrtStreamWaitEvent");
-  if (const aclError error = call.check_stream(stream)) return error;
-  return check(call, kEvent, event);
+  Handle awaited = {};
+  if (const aclError error = look_up(call, kEvent, event, awaited)) return error;
+  if (!awaited.is_captured()) return call.check_stream(stream);
+  return with_handle(call, kStream, stream, [&](Handle& handle) { handle.graph = awaited.graph; });
 }
 
 OPSMITH_ENTRY aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
   const HostCall call = enter_host("aclrtLaunchHostFunc");
-  if (const aclError error = call.check_stream(stream)) return error;
   if (!fn) return call.misuse(ACL_ERROR_INVALID_PARAM, "is given no function");
-  fn(args);
-  return ACL_SUCCESS;
+  return call.submit(stream, [=] {
+    fn(args);
+    return ACL_SUCCESS;
+  });
 }
 
 OPSMITH_ENTRY aclError aclrtCreateEvent(aclrtEvent* event) {
@@ -205,17 +240,68 @@ OPSMITH_ENTRY aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_
 
 OPSMITH_ENTRY aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {
   const HostCall call = enter_host("aclrtEventElapsedTime");
-  Moment start;
-  Moment end;
-  if (const aclError error = with_handle(call, kEvent, startEvent, [&](Handle& h) { start = h.recorded; }))
-    return error;
-  if (const aclError error = with_handle(call, kEvent, endEvent, [&](Handle& h) { end = h.recorded; }))
-    return error;
-  if (!start || !end) {
+  Handle start = {};
+  Handle end = {};
+  if (const aclError error = look_up(call, kEvent, startEvent, start)) return error;
+  if (const aclError error = look_up(call, kEvent, endEvent, end)) return error;
+  if (!start.recorded || !end.recorded) {
     return call.misuse(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "is given an event that was not recorded",
                        "call aclrtRecordEvent on both events first");
   }
-  return call.answer(ms, std::chrono::duration<float, std::milli>(*end - *start).count());
+  return call.answer(ms, std::chrono::duration<float, std::milli>(*end.recorded - *start.recorded).count());
+}
+
+OPSMITH_ENTRY aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode) {
+  const HostCall call = enter_host("aclmdlRICaptureBegin");
+  Handle on = {};
+  if (const aclError error = look_up(call, kStream, stream, on)) return error;
+  if (!stream || on.is_captured()) {
+    return call.misuse(ACL_ERROR_RT_PARAM_INVALID,
+                       "needs a stream of the program's own that is not being captured");
+  }
+  return with_handle(call, kStream, stream, [](Handle& handle) { handle.graph = std::make_shared<Graph>(); });
+}
+
+OPSMITH_ENTRY aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* modelRI) {
+  const HostCall call = enter_host("aclmdlRICaptureEnd");
+  Handle on = {};
+  if (const aclError error = look_up(call, kStream, stream, on)) return error;
+  if (!on.is_captured())
+    return call.misuse(ACL_ERROR_RT_PARAM_INVALID, "is given a stream that is not being captured");
+  if (const aclError error = create(call, kGraph, modelRI)) return error;
+  on.graph->is_open = false;
+  return with_handle(call, kGraph, *modelRI, [&](Handle& handle) { handle.graph = on.graph; });
+}
+
+OPSMITH_ENTRY aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream) {
+  const HostCall call = enter_host("aclmdlRIExecuteAsync");
+  Handle model = {};
+  if (const aclError error = look_up(call, kGraph, modelRI, model)) return error;
+  return call.submit(stream, [graph = model.graph] {
+    for (const Graph::Task& task : graph->tasks) {
+      if (const aclError error = task.work()) return error;
+    }
+    return ACL_SUCCESS;
+  });
+}
+
+OPSMITH_ENTRY aclError aclmdlRIDestroy(aclmdlRI modelRI) {
+  return destroy(enter_host("aclmdlRIDestroy"), kGraph, modelRI);
+}
+
+OPSMITH_ENTRY aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t) {
+  const HostCall call = enter_host("aclmdlRIDebugJsonPrint");
+  Handle model = {};
+  if (const aclError error = look_up(call, kGraph, modelRI, model)) return error;
+  std::string tasks;
+  for (const Graph::Task& task : model.graph->tasks) {
+    tasks += fmt::format(R"({}{{"name": "{}"}})", tasks.empty() ? "" : ", ", task.name);
+  }
+  std::ofstream file(path ? path : "");
+  return file << '[' << tasks << "]\n"
+              << std::flush
+             ? ACL_SUCCESS
+             : call.refuse(ACL_ERROR_WRITE_FILE, "cannot write its file");
 }
 
 }  // namespace opsmith::ascendc

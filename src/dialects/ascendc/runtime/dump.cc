@@ -8,7 +8,7 @@
 
 #include "base/small_float.h"
 #include "opsmith/debug.h"
-#include "runtime/call.h"
+#include "runtime/launch.h"
 
 namespace opsmith::ascendc {
 namespace {
@@ -84,7 +84,7 @@ OPSMITH_ENTRY void opsmith_dump(std::uintptr_t address, Element element, std::ui
   const std::optional<Home> home = home_of(call, address);
   const bool is_other_cores =
       home ? home->memory != Memory::gm && (home->memory == Memory::ub) == call.on_cube()
-           : call.state<LaunchState>().kernel->mixed && !machine::is_device_address(address);
+           : current_kernel().mixed && !machine::is_device_address(address);
   if (count == 0 || is_other_cores ||
       !call.require_type(element, {boolean, i8, u8, i16, u16, f16, bf16, i32, u32, f32, i64, u64}))
     return;

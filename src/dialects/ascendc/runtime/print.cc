@@ -8,7 +8,7 @@
 
 #include "machine/process.h"
 #include "opsmith/debug.h"
-#include "runtime/call.h"
+#include "runtime/launch.h"
 
 namespace opsmith::ascendc {
 namespace {
@@ -95,7 +95,7 @@ std::string formatted(const char* format, const Printed* argument) {
 void print_from_core(const Call& call, std::string_view text) {
   if (text.empty()) return;
   if (std::exchange(call.state<OpenLine>().is_open, !text.ends_with('\n'))) return call.core.print(text);
-  const abi::Kernel& kernel = *call.state<LaunchState>().kernel;
+  const abi::Kernel& kernel = current_kernel();
   const std::uint32_t per_block =
       call.on_cube() ? kernel.cube_cores_per_block : kernel.vector_cores_per_block;
   const machine::Place& place = call.core.place();

@@ -13,6 +13,8 @@ enum aclrtEventRecordedStatus : int {
 enum aclrtStreamStatus : int { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY };
 enum aclrtDevResLimitType : int { ACL_RT_DEV_RES_CUBE_CORE, ACL_RT_DEV_RES_VECTOR_CORE };
 
+enum aclmdlRICaptureMode : int { ACL_MODEL_RI_CAPTURE_MODE_GLOBAL, ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL, ACL_MODEL_RI_CAPTURE_MODE_RELAXED };
+
 enum aclrtMemcpyKind : int {
   ACL_MEMCPY_HOST_TO_HOST,
   ACL_MEMCPY_HOST_TO_DEVICE,
@@ -118,6 +120,15 @@ OPSMITH_ENTRY aclError aclrtSynchronizeEvent(aclrtEvent event);
 OPSMITH_ENTRY aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout);
 /// What the emulation took. It says nothing about the chip.
 OPSMITH_ENTRY aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent);
+
+// Between Begin and End a stream's work is recorded in place of being done. So is that of a stream that waits
+// for one of its events.
+OPSMITH_ENTRY aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+OPSMITH_ENTRY aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* modelRI);
+OPSMITH_ENTRY aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream);
+OPSMITH_ENTRY aclError aclmdlRIDestroy(aclmdlRI modelRI);
+/// Writes a JSON array with the name of each task.
+OPSMITH_ENTRY aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t flags);
 
 OPSMITH_ENTRY aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy);
 OPSMITH_ENTRY aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy);

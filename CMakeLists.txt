@@ -38,7 +38,7 @@ opsmith_layer(analysis PUBLIC model)
 opsmith_layer(render PUBLIC model PRIVATE nlohmann_json::nlohmann_json)
 opsmith_layer(machine PUBLIC model PRIVATE Boost::context hwy::hwy nlohmann_json::nlohmann_json)
 # A fused multiply-add rounds once where the device may round twice, so each must be asked for.
-target_compile_options(machine PRIVATE -ffp-contract=off -fno-math-errno)
+target_compile_options(machine PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd)
 opsmith_dialect(ascendc)
 opsmith_layer(app PUBLIC readers analysis render PRIVATE CLI11::CLI11)
 target_compile_definitions(app PRIVATE OPSMITH_VERSION="${PROJECT_VERSION}")

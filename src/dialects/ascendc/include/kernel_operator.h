@@ -19,3 +19,5 @@
 #include "opsmith/scalar.h"
 #include "opsmith/standard.h"
 #include "opsmith/tensor.h"
+#include "opsmith/vector_arithmetic.h"
+#include "opsmith/vector_cast.h"

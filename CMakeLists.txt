@@ -40,11 +40,17 @@ opsmith_layer(machine PUBLIC model PRIVATE Boost::context hwy::hwy nlohmann_json
 # A fused multiply-add rounds once where the device may round twice, so each must be asked for.
 target_compile_options(machine PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd)
 opsmith_dialect(ascendc)
-opsmith_layer(app PUBLIC readers analysis render PRIVATE CLI11::CLI11)
+opsmith_layer(toolchain PUBLIC base)
+opsmith_sanitizer_libraries(sanitizer_libraries)
+set_source_files_properties(src/toolchain/build.cc PROPERTIES
+                            COMPILE_DEFINITIONS "OPSMITH_SANITIZER_LIBRARIES=${sanitizer_libraries}")
+opsmith_layer(execute PUBLIC model toolchain)
+opsmith_layer(app PUBLIC readers analysis render execute PRIVATE CLI11::CLI11)
 target_compile_definitions(app PRIVATE OPSMITH_VERSION="${PROJECT_VERSION}")
 
 add_executable(opsmith src/main.cc)
 target_link_libraries(opsmith PRIVATE app)
+add_dependencies(opsmith ascendc)
 install(TARGETS opsmith)
 
 if(OPSMITH_TESTS)

@@ -62,11 +62,12 @@ Finding group_finding(std::vector<Case>& cases, const RunFacts& facts) {
   const Operator& lead = *cases[0].op;
   const Hit hit = rule.on_operator({lead, lead.load, facts.chip.chip, true}).value_or(Hit());
   Finding finding = {.rule = &rule.text,
+                     .severity = rule.text.severity,
                      .subject = lead.label(),
                      .operator_name = std::string(lead.name),
                      .operator_type = lead.kernel->type,
                      .operators = cases.size(),
-                     .fix = hit.fix.empty() ? rule.text.fix : hit.fix};
+                     .fix = std::string(hit.fix.empty() ? rule.text.fix : hit.fix)};
   double saving_us = 0;
   bool one_type = true;
   for (const Case& each : cases) {
@@ -121,11 +122,12 @@ void add_run_findings(const RunFacts& facts, std::vector<Finding>& findings) {
   for (std::size_t i = 0; i < rules.size(); ++i) {
     for (Hit& hit : hits[i]) {
       findings.push_back({.rule = &rules[i]->text,
+                          .severity = rules[i]->text.severity,
                           .subject = hit.subject,
                           .operator_name = hit.subject,
                           .locations = std::move(hit.locations),
                           .evidence = std::move(hit.evidence),
-                          .fix = hit.fix.empty() ? rules[i]->text.fix : hit.fix,
+                          .fix = std::string(hit.fix.empty() ? rules[i]->text.fix : hit.fix),
                           .saving_us = positive_or_unknown(hit.saving_us)});
     }
   }
@@ -161,7 +163,7 @@ void rank_findings(std::vector<Finding>& findings, std::optional<std::size_t> st
         std::ranges::find(all_rules(), finding.rule, [](const Rule* each) { return &each->text; });
     const auto [entry, is_new] =
         seen.try_emplace({finding.rule, (*rule)->across_types ? "" : finding.subject}, distinct.size());
-    if (is_new || finding.rule->severity != Severity::advice || distinct[entry->second].run == finding.run) {
+    if (is_new || finding.severity != Severity::advice || distinct[entry->second].run == finding.run) {
       distinct.push_back(std::move(finding));
     } else if (std::ranges::count(distinct[entry->second].also_in, finding.run) == 0) {
       distinct[entry->second].also_in.push_back(finding.run);

@@ -26,7 +26,7 @@ CLI::Option* add_option(CLI::App& parser, const Option& option) {
   std::vector<std::string> spellings;
   for (const std::string_view name : split(option.name, ',')) {
     if (name.size() == 1) spellings.push_back("-" + std::string(name));
-    if (name != "o") spellings.push_back((positional ? "" : "--") + std::string(name));
+    if (!is_one_of(name, "o D I")) spellings.push_back((positional ? "" : "--") + std::string(name));
   }
   const std::string help(option.help);
   if (option.kind == Option::Kind::flag)
@@ -34,6 +34,7 @@ CLI::Option* add_option(CLI::App& parser, const Option& option) {
   CLI::Option* added =
       parser.add_option(join(spellings, ","), help)->type_name(std::string(option.placeholder));
   if (option.kind == Option::Kind::positionals) added->expected(1, -1)->allow_extra_args();
+  if (option.kind == Option::Kind::values) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return added->required(option.required);
 }
 
@@ -51,8 +52,13 @@ std::vector<BoundCommand> add_commands(CLI::App& program) {
     if (!command.run) continue;
     std::vector<Option> options = command.options;
     options.insert(options.end(), {kFormatOption, kOutputOption});
-    for (const Option& option : options)
-      entry.options.emplace_back(split(option.name, ',')[0], add_option(*parser, option));
+    for (const Option& option : options) {
+      if (option.kind == Option::Kind::rest) {
+        parser->footer(fmt::format("After --: {}\n\n{}", option.help, footer));
+      } else {
+        entry.options.emplace_back(split(option.name, ',')[0], add_option(*parser, option));
+      }
+    }
   }
   return bound;
 }
@@ -84,12 +90,26 @@ void keep_until_exit(std::shared_ptr<const void> result) {
   *kept = std::move(result);
 }
 
-int run_command(const BoundCommand& bound, const Console& console, ProgressLine& progress) {
+/// Takes "--" and what follows from the words of a command that passes those on.
+Arguments take_rest(std::vector<std::string>& words) {
   Arguments arguments;
+  const auto dashes = std::ranges::find(words, "--");
+  const auto command = std::ranges::find(commands(), words.empty() ? "" : words[0], &Command::name);
+  if (dashes == words.end() || command == commands().end()) return arguments;
+  const auto rest = std::ranges::find(command->options, Option::Kind::rest, &Option::kind);
+  if (rest == command->options.end()) return arguments;
+  arguments.values[std::string(rest->name)] = {dashes + 1, words.end()};
+  words.erase(dashes, words.end());
+  return arguments;
+}
+
+int run_command(const BoundCommand& bound, Arguments arguments, const Console& console,
+                ProgressLine& progress) {
   for (const auto& [name, option] : bound.options) {
     if (option->count() > 0) arguments.values[name] = option->results();
   }
-  const Destination destination(arguments, console);
+  const Console aside = {console.err, console.err, console.err_terminal};
+  const Destination destination(arguments, bound.command->lends_output ? aside : console);
   return bound.command->run(
       arguments, {.show =
                       [&](const View& view) {
@@ -105,17 +125,22 @@ int run_command(const BoundCommand& bound, const Console& console, ProgressLine&
                   .discard = keep_until_exit});
 }
 
+Terminal terminal_of(int descriptor) {
+  Terminal terminal;
+  winsize size = {};
+  if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    terminal.columns = std::clamp<std::size_t>(size.ws_col, 100, 160);
+  const char* term = std::getenv("TERM");
+  terminal.colour =
+      isatty(descriptor) == 1 && !std::getenv("NO_COLOR") && term && std::string_view(term) != "dumb";
+  return terminal;
+}
+
 }  // namespace
 
 Console standard_console() {
-  Console console = {std::cout, std::cerr, {}, isatty(STDERR_FILENO) == 1};
-  winsize size = {};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-    console.terminal.columns = std::clamp<std::size_t>(size.ws_col, 100, 160);
-  const char* term = std::getenv("TERM");
-  console.terminal.colour =
-      isatty(STDOUT_FILENO) == 1 && !std::getenv("NO_COLOR") && term && std::string_view(term) != "dumb";
-  return console;
+  return {std::cout, std::cerr, terminal_of(STDOUT_FILENO), isatty(STDERR_FILENO) == 1,
+          terminal_of(STDERR_FILENO)};
 }
 
 int run_cli(std::vector<std::string> words, const Console& console) {
@@ -124,7 +149,8 @@ int run_cli(std::vector<std::string> words, const Console& console) {
   program.require_subcommand(0, 1);
   const std::vector<BoundCommand> commands = add_commands(program);
   program.footer(
-      "Examples:\n  opsmith diagnose PROF_000001_*/\n  opsmith mfu matmul --m 4096 --n 4096 --k 1024 --time "
+      "Examples:\n  opsmith run add.asc\n  opsmith diagnose PROF_000001_*/\n  opsmith mfu matmul --m 4096 "
+      "--n 4096 --k 1024 --time "
       "170us --chip 910B4\n  opsmith diagnose --help");
   ProgressLine progress(console);
   try {
@@ -133,10 +159,11 @@ int run_cli(std::vector<std::string> words, const Console& console) {
       words.emplace_back("--help");
     }
     check_spelling(program, words);
+    const Arguments rest = take_rest(words);
     std::ranges::reverse(words);
     program.parse(words);
     for (const BoundCommand& bound : commands) {
-      if (bound.parser->parsed() && bound.command->run) return run_command(bound, console, progress);
+      if (bound.parser->parsed() && bound.command->run) return run_command(bound, rest, console, progress);
     }
     console.err << program.help();
   } catch (const CLI::Success& request) {
@@ -145,7 +172,8 @@ int run_cli(std::vector<std::string> words, const Console& console) {
     console.err << "opsmith: error: " << printable(error.what()) << " (see --help)\n";
   } catch (const std::exception& error) {
     progress.clear();
-    console.err << "opsmith: error: " << printable(error.what()) << '\n';
+    for (const std::string_view line : split(error.what(), '\n'))
+      console.err << "opsmith: error: " << printable(line) << '\n';
   }
   return kCouldNotDoTheJob;
 }

@@ -13,6 +13,7 @@ struct Console {
   std::ostream& err;
   Terminal terminal;  ///< Of `out`.
   bool err_is_terminal = false;
+  Terminal err_terminal;
 };
 
 /// The process's own streams, with the width and colour that they allow.

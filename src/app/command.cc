@@ -9,7 +9,7 @@ namespace opsmith {
 const std::vector<Command>& commands() {
   static const std::vector<Command> all = [] {
     std::vector<Command> list;
-    for (const auto family : {diagnose_commands, mfu_commands, lookup_commands}) {
+    for (const auto family : {diagnose_commands, run_commands, mfu_commands, lookup_commands}) {
       for (Command& command : family()) list.push_back(std::move(command));
     }
     return list;

@@ -16,7 +16,8 @@
 namespace opsmith {
 
 struct Option {
-  enum class Kind : std::uint8_t { value, flag, positional, positionals };
+  /// `values` may be given many times; `rest` takes all that follows "--".
+  enum class Kind : std::uint8_t { value, values, flag, positional, positionals, rest };
 
   std::string_view name;  ///< Without dashes; further spellings follow after commas.
   std::string_view placeholder;
@@ -57,12 +58,15 @@ struct Command {
 
   /// Returns the exit status. Null for a command that only groups others.
   int (*run)(const Arguments& arguments, const Context& context) = nullptr;
+  /// Standard output is a program's, so the result goes to standard error.
+  bool lends_output = false;
 };
 
 const std::vector<Command>& commands();
 
 // One file each.
 std::vector<Command> diagnose_commands();
+std::vector<Command> run_commands();
 std::vector<Command> mfu_commands();
 std::vector<Command> lookup_commands();
 

@@ -1,5 +1,6 @@
 #include "analysis/rules/rule.h"
 #include "app/command.h"
+#include "execute/rules.h"
 
 namespace opsmith {
 namespace {
@@ -19,7 +20,7 @@ int run_chips(const Arguments& arguments, const Context& context) {
 }
 
 int run_explain(const Arguments& arguments, const Context& context) {
-  const std::vector<const RuleText*> rules = find_rules(arguments.text("rule"));
+  const std::vector<const RuleText*> rules = find_rules(arguments.text("rule"), fault_rules());
   context.show(rules_view(rules, arguments.has("rule")));
   return 0;
 }

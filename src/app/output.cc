@@ -14,6 +14,7 @@ namespace {
 void write_view(const View& view, const std::string& format, const Terminal& terminal, std::ostream& out) {
   if (format == "json") write_json(view.json_head, view.json_lists, out);
   if (format == "csv") write_csv(view.csv, out);
+  if (format == "sarif") write_sarif(view, OPSMITH_VERSION, out);
   if (format == "md") write_markdown(view.document(false), out);
   if (format == "text") write_text(view.document(true), terminal, out);
 }
@@ -27,10 +28,11 @@ Destination::Destination(const Arguments& arguments, const Console& console)
   format_ = fold(named ? arguments.text("format") : std::filesystem::path(path_).extension().string());
   if (format_ == "markdown") format_ = "md";
   if (is_one_of(format_, "txt log") || (format_.empty() && !named)) format_ = "text";
-  if (!is_one_of(format_, "text json md csv")) {
+  if (!is_one_of(format_, "text json md csv sarif")) {
     if (!named)
-      fail("-o {}: the extension names no format; use .txt, .json, .md or .csv, or add --format", path_);
-    fail("--format '{}' is not supported; use text, json, md or csv", arguments.text("format"));
+      fail("-o {}: the extension names no format; use .txt, .json, .md, .csv or .sarif, or add --format",
+           path_);
+    fail("--format '{}' is not supported; use text, json, md, csv or sarif", arguments.text("format"));
   }
   std::error_code absent;
   const auto is_output = [&](const std::string& input) {

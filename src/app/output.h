@@ -9,8 +9,8 @@
 
 namespace opsmith {
 
-inline constexpr Option kFormatOption = {"format", "FORMAT",
-                                         "text, json, md or csv (default: text, or by the extension of -o)"};
+inline constexpr Option kFormatOption = {
+    "format", "FORMAT", "text, json, md, csv or sarif (default: text, or by the extension of -o)"};
 inline constexpr Option kOutputOption = {"output,o", "FILE", "Write the result to this file"};
 
 /// Where a result goes, and in which format.

@@ -5,19 +5,19 @@
 
 namespace opsmith {
 
-inline std::uint32_t bits_of(float value) { return __builtin_bit_cast(std::uint32_t, value); }
-inline float float_from_bits(std::uint32_t bits) { return __builtin_bit_cast(float, bits); }
+constexpr std::uint32_t bits_of(float value) { return __builtin_bit_cast(std::uint32_t, value); }
+constexpr float float_from_bits(std::uint32_t bits) { return __builtin_bit_cast(float, bits); }
 
-inline float bf16_to_float(std::uint16_t bits) { return float_from_bits(std::uint32_t{bits} << 16); }
+constexpr float bf16_to_float(std::uint16_t bits) { return float_from_bits(std::uint32_t{bits} << 16); }
 
 /// To nearest, ties to even.
-inline std::uint16_t float_to_bf16(float value) {
+constexpr std::uint16_t float_to_bf16(float value) {
   const std::uint32_t bits = bits_of(value);
   if ((bits & 0x7FFFFFFF) > 0x7F800000) return static_cast<std::uint16_t>(bits >> 16 | 0x40);
   return static_cast<std::uint16_t>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
-inline float fp16_to_float(std::uint16_t bits) {
+constexpr float fp16_to_float(std::uint16_t bits) {
   const std::uint32_t sign = (bits & 0x8000U) << 16;
   const std::uint32_t shifted = (bits & 0x7FFFU) << 13;
   if ((bits & 0x7C00) == 0x7C00) return float_from_bits(sign | 0x7F800000 | shifted);
@@ -26,7 +26,7 @@ inline float fp16_to_float(std::uint16_t bits) {
 }
 
 /// To nearest, ties to even; overflow gives infinity.
-inline std::uint16_t float_to_fp16(float value) {
+constexpr std::uint16_t float_to_fp16(float value) {
   const std::uint32_t sign = bits_of(value) >> 16 & 0x8000;
   const std::uint32_t size = bits_of(value) & 0x7FFFFFFF;
   std::uint32_t result = 0x7C00;

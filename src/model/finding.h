@@ -30,6 +30,7 @@ struct RuleText {
 /// One rule's cases in one kind of operator, or in a run as a whole.
 struct Finding {
   const RuleText* rule = nullptr;
+  Severity severity = Severity::advice;
   int priority = 2;           ///< P0 to P2.
   std::string subject;        ///< For people: an operator type, or a sequence of them. May be empty.
   std::string operator_name;  ///< Of the case that could save most.
@@ -41,7 +42,7 @@ struct Finding {
   double total_us = 0;  ///< Of the operators concerned.
   std::vector<Location> locations;
   std::string evidence;
-  std::string_view fix;
+  std::string fix;
   double saving_us = kUnknown;  ///< At most. Savings of different findings overlap.
   double saving_share = kUnknown;
 };

@@ -19,6 +19,11 @@ inline double to_us(std::int64_t ns) { return static_cast<double>(ns) / 1000; }
 struct Location {
   std::string file;
   std::uint32_t line = 0;  ///< From 1; 0 where a file has no lines.
+
+  // In source code only.
+  std::string code;
+  std::string label;   ///< What happens there.
+  std::string caller;  ///< "add.asc:40", if the function was inlined.
 };
 
 enum class CounterState : std::uint8_t { sound, absent, corrupt };

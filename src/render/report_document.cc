@@ -105,9 +105,9 @@ std::string place_of(const Finding& finding, bool brief) {
   if (finding.locations.empty()) return "";
   const Location& first = finding.locations[0];
   std::string place = brief ? std::filesystem::path(first.file).filename().string() : first.file;
-  if (first.line == 0) return brief && finding.rule->severity == Severity::advice ? "" : place;
+  if (first.line == 0) return brief && finding.severity == Severity::advice ? "" : place;
   place += fmt::format(":{}", first.line);
-  const bool lists_cases = finding.rule->severity != Severity::advice;
+  const bool lists_cases = finding.severity != Severity::advice;
   for (const Location& other :
        std::span(finding.locations)
            .subspan(1, lists_cases ? std::min<std::size_t>(finding.locations.size() - 1, 4) : 0)) {
@@ -117,7 +117,7 @@ std::string place_of(const Finding& finding, bool brief) {
 }
 
 Entry entry_of(const Report& report, const Finding& finding, bool brief) {
-  const bool advice = finding.rule->severity == Severity::advice;
+  const bool advice = finding.severity == Severity::advice;
   std::vector<std::string> parts;
   if (report.runs.size() > 1) parts.push_back(shorten(report.runs[finding.run].label, brief ? 32 : 400));
   if (!finding.subject.empty()) parts.push_back(shorten(finding.subject, brief ? 52 : 400));
@@ -127,8 +127,7 @@ Entry entry_of(const Report& report, const Finding& finding, bool brief) {
   const std::string place = place_of(finding, brief);
   if (!advice) parts.push_back(place);
   Entry entry = {
-      .tag = fmt::format("{}[{}]",
-                         advice ? fmt::format("P{}", finding.priority) : name_of(finding.rule->severity),
+      .tag = fmt::format("{}[{}]", advice ? fmt::format("P{}", finding.priority) : name_of(finding.severity),
                          finding.rule->name),
       .tone = !advice || finding.priority == 1 ? Tone::notable
               : finding.priority == 0          ? Tone::urgent
@@ -149,7 +148,7 @@ std::vector<const Finding*> choose_advice(const Report& report, const Limits& li
   std::vector<const Finding*> seconds;
   std::set<std::tuple<std::size_t, std::string, std::uint32_t>> places;
   for (const Finding& finding : report.findings) {
-    if (finding.rule->severity != Severity::advice) continue;
+    if (finding.severity != Severity::advice) continue;
     // Separate captures of one kernel mostly say the same.
     const auto same_advice = [&](const Finding* other) {
       return other->rule == finding.rule && other->subject == finding.subject;
@@ -170,8 +169,7 @@ std::vector<const Finding*> choose_advice(const Report& report, const Limits& li
 std::size_t add_findings(const Report& report, const Limits& limits, Document& document) {
   std::size_t shown = 0;
   for (const Finding& finding : report.findings) {
-    if (finding.rule->severity == Severity::advice || shown == std::max<std::size_t>(limits.findings, 5))
-      continue;
+    if (finding.severity == Severity::advice || shown == std::max<std::size_t>(limits.findings, 5)) continue;
     document.emplace_back(entry_of(report, finding, limits.brief));
     ++shown;
   }

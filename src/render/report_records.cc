@@ -88,11 +88,8 @@ void add_task_fields(const RunReport& run, const TaskRow& task, Record& record) 
   record.flag("repeat", task.repeat);
 }
 
-void add_finding_fields(const Report& report, const Finding& finding, Record& record) {
-  record.text("rule", finding.rule->name);
-  record.text("severity", name_of(finding.rule->severity));
-  record.text("priority", fmt::format("P{}", finding.priority));
-  record.text("operator", finding.operator_name);
+void add_diagnosis_fields(const Report& report, const Finding& finding, Record& record) {
+  add_finding_fields(finding, record);
   record.text("type", finding.operator_type);
   add_run_fields(report.runs[finding.run], record);
   std::vector<std::string> others;
@@ -100,14 +97,7 @@ void add_finding_fields(const Report& report, const Finding& finding, Record& re
   record.texts("also_in", others);
   record.number("operators", positive_or_unknown(static_cast<double>(finding.operators)));
   record.number("calls", positive_or_unknown(static_cast<double>(finding.calls)));
-  record.objects("locations", finding.locations.size(), [&](std::size_t i, Record& location) {
-    location.text("file", finding.locations[i].file);
-    location.number("line", positive_or_unknown(finding.locations[i].line));
-  });
-  record.text("evidence", finding.evidence);
-  record.text("fix", finding.fix);
   record.text("must_move", finding.rule->must_move);
-  record.rounded("saving_us", finding.saving_us);
   record.rounded("saving_share", finding.saving_share);
 }
 
@@ -171,11 +161,30 @@ RecordList over_runs(std::string_view key, const Report& report,
 
 }  // namespace
 
+void add_finding_fields(const Finding& finding, Record& record) {
+  record.text("rule", finding.rule->name);
+  record.text("severity", name_of(finding.severity));
+  record.text("priority", fmt::format("P{}", finding.priority));
+  record.text("operator", finding.operator_name);
+  record.objects("locations", finding.locations.size(), [&](std::size_t i, Record& fields) {
+    const Location& location = finding.locations[i];
+    fields.text("file", location.file);
+    fields.number("line", positive_or_unknown(location.line));
+    if (location.code.empty()) return;
+    fields.text("code", location.code);
+    fields.text("label", location.label);
+    fields.text("caller", location.caller);
+  });
+  record.text("evidence", finding.evidence);
+  record.text("fix", finding.fix);
+  record.rounded("saving_us", finding.saving_us);
+}
+
 View report_view(const Report& report, std::optional<std::size_t> top) {
   const std::size_t limit = top.value_or(SIZE_MAX);
   std::vector<const Finding*> findings;
   for (const Finding& finding : report.findings) {
-    if (findings.size() < limit || finding.rule->severity != Severity::advice) findings.push_back(&finding);
+    if (findings.size() < limit || finding.severity != Severity::advice) findings.push_back(&finding);
   }
   View view = {[&report, top](bool brief) { return report_document(report, top, brief); },
                [&](Record& record) { add_head(report, record); }};
@@ -188,7 +197,7 @@ View report_view(const Report& report, std::optional<std::size_t> top) {
                                }});
   }
   view.json_lists.push_back({"findings", findings.size(), [&report, findings](std::size_t i, Record& record) {
-                               add_finding_fields(report, *findings[i], record);
+                               add_diagnosis_fields(report, *findings[i], record);
                              }});
   view.json_lists.push_back({"skipped", report.skipped.size(), [&](std::size_t i, Record& record) {
                                const Skipped& skipped = report.skipped[i];
@@ -215,6 +224,7 @@ View report_view(const Report& report, std::optional<std::size_t> top) {
         }));
   }
   view.csv = view.json_lists.back();
+  view.findings = report.findings;
   return view;
 }
 

@@ -19,17 +19,19 @@ const std::vector<const Rule*>& all_rules() {
   return rules;
 }
 
-std::vector<const RuleText*> find_rules(const std::string& name) {
+std::vector<const RuleText*> find_rules(const std::string& name, std::span<const RuleText> others) {
   const auto is_name = [word = fold(name)](std::string_view text) {
     return !word.empty() && fold(text) == word;
   };
   std::vector<const RuleText*> found;
   std::vector<std::string> names;
-  for (const Rule* rule : all_rules()) {
-    const std::vector<std::string_view> checks = split(split(rule->text.origin, ';')[0], ',');
-    if (name.empty() || is_name(rule->text.name) || std::ranges::any_of(checks, is_name))
-      found.push_back(&rule->text);
-    names.emplace_back(rule->text.name);
+  std::vector<const RuleText*> texts;
+  for (const RuleText& text : others) texts.push_back(&text);
+  for (const Rule* rule : all_rules()) texts.push_back(&rule->text);
+  for (const RuleText* text : texts) {
+    const std::vector<std::string_view> checks = split(split(text->origin, ';')[0], ',');
+    if (name.empty() || is_name(text->name) || std::ranges::any_of(checks, is_name)) found.push_back(text);
+    names.emplace_back(text->name);
   }
   if (found.empty())
     fail("unknown rule '{}'{} (`opsmith explain` lists them)", name, suggestion(name, names));

@@ -102,7 +102,7 @@ std::span<const Rule> memory_rules();
 const std::vector<const Rule*>& all_rules();
 
 /// The rule of that name, or those that cover a published check such as "M4"; all for no name.
-/// An Error with a suggestion if there is none.
-std::vector<const RuleText*> find_rules(const std::string& name);
+/// An Error with a suggestion if there is none. `others` are rules that are not about profiles.
+std::vector<const RuleText*> find_rules(const std::string& name, std::span<const RuleText> others = {});
 
 }  // namespace opsmith

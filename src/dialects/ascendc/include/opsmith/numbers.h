@@ -7,15 +7,66 @@
 #include "base/small_float.h"
 #include "opsmith/abi.h"
 
-using half = _Float16;
+namespace opsmith::abi {
 
-struct bfloat16_t {
+/// A 16-bit number that computes as a float.
+template <std::uint16_t (*narrow)(float), float (*widen)(std::uint16_t)>
+struct SmallFloat {
   std::uint16_t bits;
 
-  bfloat16_t() = default;
-  bfloat16_t(float value) : bits(opsmith::float_to_bf16(value)) {}
-  operator float() const { return opsmith::bf16_to_float(bits); }
+  SmallFloat() = default;
+  OPSMITH_API constexpr SmallFloat(float value) : bits(narrow(value)) {}
+  OPSMITH_API constexpr operator float() const { return widen(bits); }
+
+  OPSMITH_API constexpr SmallFloat operator-() const { return -widen(bits); }
+  OPSMITH_API constexpr SmallFloat& operator+=(float other) { return *this = widen(bits) + other; }
+  OPSMITH_API constexpr SmallFloat& operator-=(float other) { return *this = widen(bits) - other; }
+  OPSMITH_API constexpr SmallFloat& operator*=(float other) { return *this = widen(bits) * other; }
+  OPSMITH_API constexpr SmallFloat& operator/=(float other) { return *this = widen(bits) / other; }
 };
+
+}  // namespace opsmith::abi
+
+#if defined(__FLT16_MAX__) && (defined(__clang__) || defined(__x86_64__) || __GNUC__ >= 13)
+using half = _Float16;
+#elif defined(__ARM_FP16_FORMAT_IEEE)
+using half = __fp16;
+#else
+#define OPSMITH_HALF_IS_CLASS
+using half = opsmith::abi::SmallFloat<opsmith::float_to_fp16, opsmith::fp16_to_float>;
+
+// Two halves give a half, as with the built-in type, so that the result can be a scalar argument.
+#define OPSMITH_HALF_OPERATOR(op)                                             \
+  template <typename H, typename = std::enable_if_t<std::is_same_v<H, half>>> \
+  OPSMITH_API constexpr half operator op(H a, H b) {                          \
+    return float(a) op float(b);                                              \
+  }
+namespace opsmith::abi {
+OPSMITH_HALF_OPERATOR(+)
+OPSMITH_HALF_OPERATOR(-)
+OPSMITH_HALF_OPERATOR(*)
+OPSMITH_HALF_OPERATOR(/)
+}  // namespace opsmith::abi
+#endif
+
+using float16_t = half;
+using float32_t = float;
+using bfloat16_t = opsmith::abi::SmallFloat<opsmith::float_to_bf16, opsmith::bf16_to_float>;
+
+// dav-2201 cannot compute with these, but code for several chips names them.
+// clang-format off
+struct hifloat8_t { std::uint8_t bits; };
+struct fp8_e4m3fn_t { std::uint8_t bits; };
+struct fp8_e5m2_t { std::uint8_t bits; };
+struct fp8_e8m0_t { std::uint8_t bits; };
+struct fp4x2_e2m1_t { std::uint8_t bits; };
+struct fp4x2_e1m2_t { std::uint8_t bits; };
+// clang-format on
+using float8_e4m3_t = fp8_e4m3fn_t;
+using float8_e5m2_t = fp8_e5m2_t;
+using float8_e8m0_t = fp8_e8m0_t;
+using float4_e2m1x2_t = fp4x2_e2m1_t;
+using float4_e1m2x2_t = fp4x2_e1m2_t;
 
 namespace AscendC {
 
@@ -45,5 +96,8 @@ constexpr Element element_of() {
 
 template <typename T>
 inline constexpr Element kElementOf = element_of<std::remove_cv_t<T>>();
+
+template <typename T>
+inline constexpr bool kIsNumber = kElementOf<T> != Element::other || std::is_enum_v<T>;
 
 }  // namespace opsmith::abi

@@ -1,0 +1,183 @@
+// A kernel becomes a stub in the host pass, which finds the device passes' versions of it by a key. The
+// macros that this file writes are in the dialect's opsmith/launch.h.
+
+#include "toolchain/rewrite.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "toolchain/edits.h"
+#include "toolchain/kernel_kind.h"
+
+namespace opsmith::toolchain {
+namespace {
+
+// With C linkage a kernel of such a name would clash with the C library's function.
+constexpr std::string_view kLibraryNames =
+    "abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh div erf erfc exp exp2 expm1 fabs "
+    "floor fma fmax fmin fmod gamma hypot index isinf isnan ldexp lgamma log log10 log1p log2 logb nextafter "
+    "pow rand random remainder rint round select sin sinh sqrt tan tanh trunc read write open close link "
+    "sync "
+    "pipe time clock signal remove rename memcpy memmove memset";
+
+using AllEdits = std::array<Edits, kPasses.size()>;
+
+Edits& edits_of(AllEdits& edits, Pass pass) { return edits[static_cast<std::size_t>(pass)]; }
+
+/// The first token of a name that a macro may paste together.
+std::size_t start_of_name(const Tokens& tokens, std::size_t last) {
+  while (last >= 2 && tokens.text(last - 1) == "##") last -= 2;
+  return last;
+}
+
+class Rewriter {
+ public:
+  Rewriter(const Unit& unit, std::size_t number)
+      : unit_(unit), number_(number), macros_(plain_macros(unit)), mentions_(unit) {}
+
+  RewrittenUnit run() {
+    for (std::size_t i = 0; i < unit_.files.size(); ++i) {
+      const SourceFile& file = unit_.files[i];
+      edits_ = {};
+      redirect_includes(file);
+      for (const Tokens* tokens : file.streams()) rewrite_stream(*tokens, tokens != &file.tokens.code);
+      for (std::size_t pass = 0; pass < kPasses.size(); ++pass) {
+        result_.passes[pass].push_back(
+            {copy_name(i),
+             fmt::format("#line 1 {}\n{}\n", string_literal(file.path), edits_[pass].apply(file.text))});
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  static std::string copy_name(std::size_t file) {
+    return fmt::format("opsmith-{}.{}", file, file ? "h" : "cc");
+  }
+
+  void replace_everywhere(const Token& token, const std::string& text) {
+    for (Edits& edits : edits_) edits.replace(token, text);
+  }
+
+  void redirect_includes(const SourceFile& file) {
+    for (const auto& [directive, target] : file.includes) {
+      const Tokens& tokens = file.tokens.directives[directive].tokens;
+      for (const Token& token : tokens) replace_everywhere(token, "");
+      replace_everywhere(tokens[0], string_literal(copy_name(target)));
+    }
+  }
+
+  void rewrite_stream(const Tokens& tokens, bool is_macro) {
+    const std::vector<DeviceFunction> functions = device_functions(tokens, macros_);
+    for (const DeviceFunction& function : functions) {
+      result_.has_device_functions = true;
+      if (function.is_kernel() && is_one_of(tokens.text(function.name), kLibraryNames))
+        drop_c_linkage(tokens, function);
+      if (function.body == kNoToken) continue;
+      const bool shares_body = std::ranges::count(functions, function.end, &DeviceFunction::end) > 1;
+      if (function.is_kernel()) rewrite_kernel(tokens, function, shares_body);
+      if (!function.is_kernel() && !shares_body) hide_from_host(tokens, function);
+      if (function.is_kernel() && shares_body)
+        edits_of(edits_, Pass::host).restore(tokens, function.start, function.body + 1);
+    }
+    for (LaunchSyntax launch : launches(tokens)) {
+      if (is_macro) launch.callee = std::max(launch.callee, macro_body(tokens));
+      if (launch.callee < launch.open) rewrite_launch(tokens, launch);
+    }
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      const bool is_attribute = tokens.text(i) == "[" && tokens.text(i + 1) == "aicore" &&
+                                is_one_of(tokens.text(i + 2), "] ,") && tokens.peek(tokens.skip(i)).is_word();
+      for (std::size_t at = i; is_attribute && at < tokens.skip(i); ++at) replace_everywhere(tokens[at], " ");
+      // With main unused, the device passes generate little of the host's code.
+      if (tokens.text(i) == "main" && tokens.text(i - 1) == "int" && tokens.text(i + 1) == "(") {
+        for (const Pass pass : {Pass::cube, Pass::vector})
+          edits_of(edits_, pass).replace(tokens[i], "inline opsmith_unused_main");
+      }
+    }
+  }
+
+  void drop_c_linkage(const Tokens& tokens, const DeviceFunction& kernel) {
+    for (std::size_t i = kernel.start; i < kernel.name; ++i) {
+      if (tokens.text(i) == "\"C\"") replace_everywhere(tokens[i], "\"C++\"");
+    }
+  }
+
+  /// The host pass need not compile device code, which may use what only `__NPU_ARCH__` declares.
+  void hide_from_host(const Tokens& tokens, const DeviceFunction& function) {
+    // Declarations may depend on these, and host code may share a type's constructors and operators.
+    for (const char* specifier : {"constexpr", "auto", "__host__", "__host_aicore__", "operator"}) {
+      if (function.has(specifier)) return;
+    }
+    if (!function.has("void")) return;
+    Edits& host = edits_of(edits_, Pass::host);
+    host.replace(tokens[function.body], "{ opsmith_device_only();");
+    host.remove(tokens, function.body + 1, function.end);
+  }
+
+  /// Branches of a conditional may give one body several heads. Their edits of it then have to agree.
+  void rewrite_kernel(const Tokens& tokens, const DeviceFunction& kernel, bool shares_body) {
+    KernelKind kind = kind_of(kernel, tokens, mentions_);
+    if (shares_body) kind.may_use_cube = kind.may_use_vector = true;
+    std::string arguments;
+    std::vector<std::string> parameters;
+    for (const auto& [name, type, is_pack] : kernel.parameters) {
+      if (name.empty()) continue;
+      arguments += fmt::format(", {}{}", name, is_pack ? "..." : "");
+      parameters.push_back(fmt::format("decltype({0}){1} {0}", name, is_pack ? "..." : ""));
+    }
+    // Under the kernel's own name a debugger finds the body, but that would hide a namesake that it calls.
+    std::string name = tokens.spell(start_of_name(tokens, kernel.name), kernel.name + 1);
+    if (shares_body || std::any_of(&tokens[kernel.body], &tokens[kernel.end],
+                                   [&](const Token& each) { return each.text == name; }))
+      name = "opsmith_kernel";
+
+    for (const Pass pass : kPasses) {
+      Edits& edits = edits_of(edits_, pass);
+      const bool runs =
+          (pass == Pass::cube && kind.may_use_cube) || (pass == Pass::vector && kind.may_use_vector);
+      result_.has_kernels[static_cast<std::size_t>(pass)] |= runs;
+      if (runs) {
+        edits.replace(tokens[kernel.body], fmt::format("{{ OPSMITH_BEGIN_KERNEL({}) {}({}) {{", number_, name,
+                                                       join(parameters, ", ")));
+        edits.replace(tokens[kernel.end], fmt::format("}} OPSMITH_END_KERNEL({}) }}", name));
+        continue;
+      }
+      edits.remove(tokens, kernel.body + 1, kernel.end);
+      if (pass == Pass::host) {
+        edits.replace(tokens[kernel.body], fmt::format("{{ OPSMITH_KERNEL_STUB({}, ({}){})", number_,
+                                                       kind.initializer, arguments));
+      }
+    }
+  }
+
+  void rewrite_launch(const Tokens& tokens, const LaunchSyntax& launch) {
+    result_.has_launches = true;
+    for (Edits& edits : edits_) {
+      edits.prepend(tokens[launch.callee],
+                    fmt::format(" OPSMITH_LAUNCH({}) ", tokens.spell(launch.open + 3, launch.close)));
+      edits.remove(tokens, launch.open, launch.close + 3);
+    }
+  }
+
+  const Unit& unit_;
+  std::size_t number_;
+  Macros macros_;
+  Mentions mentions_;
+  AllEdits edits_;
+  RewrittenUnit result_;
+};
+
+}  // namespace
+
+RewrittenUnit rewrite(const Unit& unit, std::size_t number) { return Rewriter(unit, number).run(); }
+
+std::string string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text)
+    literal += c == '\n' ? "\\n" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return literal + '"';
+}
+
+}  // namespace opsmith::toolchain

@@ -184,6 +184,12 @@ void narrow(Element element, void* to, const void* from, std::size_t count, Roun
   }
 }
 
+void round_halves(void* floats, std::size_t count, Saturation saturation) {
+  std::array<std::uint16_t, kMaxRoundedLanes> halves;
+  narrow(Element::f16, halves.data(), floats, count, Rounding::nearest_even, saturation);
+  widen_halves(floats, halves.data(), count);
+}
+
 HWY_INLINE float rounded_to_float(std::int64_t value, Rounding rounding) {
   const bool negative = value < 0;
   const std::uint64_t size = negative ? 0 - static_cast<std::uint64_t>(value) : value;
@@ -254,6 +260,7 @@ namespace opsmith::machine {
 
 HWY_EXPORT(widen);
 HWY_EXPORT(narrow);
+HWY_EXPORT(round_halves);
 HWY_EXPORT(resize);
 
 void to_floats(void* floats, Element element, const void* from, std::size_t count, Rounding rounding) {
@@ -263,6 +270,10 @@ void to_floats(void* floats, Element element, const void* from, std::size_t coun
 void from_floats(Element element, void* to, const void* floats, std::size_t count, Rounding rounding,
                  Saturation saturation) {
   HWY_DYNAMIC_DISPATCH(narrow)(element, to, floats, count, rounding, saturation);
+}
+
+void round_to_halves(void* floats, std::size_t count, Saturation saturation) {
+  HWY_DYNAMIC_DISPATCH(round_halves)(floats, count, saturation);
 }
 
 void resize_integers(Element element, void* to, Element from_element, const void* from, std::size_t count,

@@ -37,12 +37,6 @@ const void* as_floats(Element element, const void* elements, std::size_t count, 
   return buffer.data();
 }
 
-void round_to_halves(void* floats, std::size_t count, Saturation saturation) {
-  Chunk halves;
-  from_floats(Element::f16, halves.data(), floats, count, Rounding::nearest_even, saturation);
-  to_floats(floats, Element::f16, halves.data(), count);
-}
-
 /// Leaves floats in `result`.
 void compute_floats(const Elementwise& how, Types types, const Run& run, void* result) {
   Chunk first;

@@ -90,6 +90,10 @@ void to_floats(void* floats, Element element, const void* from, std::size_t coun
 void from_floats(Element element, void* to, const void* floats, std::size_t count, Rounding rounding,
                  Saturation saturation);
 
+/// Each of at most kMaxRoundedLanes floats becomes the nearest half.
+void round_to_halves(void* floats, std::size_t count, Saturation saturation);
+inline constexpr std::size_t kMaxRoundedLanes = 512;
+
 /// From int32 to int64, or from a signed integer to one half as wide.
 void resize_integers(Element element, void* to, Element from_element, const void* from, std::size_t count,
                      Saturation saturation);

@@ -199,7 +199,7 @@ OPSMITH_ENTRY void opsmith_masked_copy(Tensor dst, Tensor src, Repeats repeats) 
   const Call call = enter("Copy");
   if (!takes_vectors(call, dst, src) || !call.require_type(dst.element, kMovableTypes)) return;
   const std::int32_t stride = std::max(repeats.dst.repeat, repeats.src0.repeat);
-  if (!call.require(stride <= 4095, "takes repeat strides of at most 4095, not {}", stride)) return;
+  if (!require_range(call, "repeat strides", stride, 4095)) return;
   if (!call.state<MaskRegister>().counts) return issue_elementwise(call, {}, dst, src, nullptr, repeats);
   if (const auto walk = walk_of(call, repeats, lanes_in_repeat(dst.element)))
     copy_counted(call, dst, src, repeats, *walk);

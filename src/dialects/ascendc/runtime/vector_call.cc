@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "opsmith/vector_absent.h"
 #include "runtime/vector_overlap.h"
 
 namespace opsmith::ascendc {
@@ -195,12 +196,27 @@ bool require_pair(const Call& call, TypePair pair, std::span<const TypePair> sup
   return false;
 }
 
-std::uint64_t read_register(const Call& call, std::uint32_t offset) {
+bool require_range(const Call& call, const char* argument, std::int64_t value, std::int64_t highest) {
+  return call.require(value >= 0 && value <= highest, "takes {} from 0 to {}, and is given {}", argument,
+                      highest, value);
+}
+
+OPSMITH_ENTRY std::uint64_t opsmith_vector_result(const char* name, abi::Result result) {
+  static constexpr std::array kOffsets = {kAccumulatorRegister, kExtremumRegister, kKeptCountRegister,
+                                          kMergedCountsRegister};
+  const Call call = enter(name);
   if (!call.on_vector()) return 0;
   call.order(PIPE_V, PIPE_S);
-  const Address address = call.register_tensor(offset, Element::u64).address;
-  if (!call.core.scalar_access({address, address + 8}, false, call.site)) return 0;
-  return machine::load<std::uint64_t>(machine::pointer_to(address));
+  const Operand word = register_operand(call, kOffsets[static_cast<std::size_t>(result)], Use::read);
+  if (!call.core.scalar_access(hull_of(word.region), false, call.site)) return 0;
+  return machine::load<std::uint64_t>(word.data());
+}
+
+OPSMITH_ENTRY void opsmith_absent(const char* name, const char* instead) {
+  const Call call = enter(name);
+  if (call.on_vector())
+    call.report("invalid-argument", Severity::error, "exists only on other chips",
+                fmt::format("use {}", instead));
 }
 
 OPSMITH_ENTRY void opsmith_set_mask_mode(bool counts) {

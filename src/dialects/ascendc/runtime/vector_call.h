@@ -129,7 +129,11 @@ struct TypePair {
 /// Reports `unsupported-dtype` unless the chip has this API for the pair.
 bool require_pair(const Call& call, TypePair pair, std::span<const TypePair> supported);
 
-/// Waits for the vector pipe and reads a register. 0 on a cube core.
-std::uint64_t read_register(const Call& call, std::uint32_t offset);
+inline Operand register_operand(const Call& call, std::uint32_t offset, Use use, std::uint64_t bytes = 8) {
+  return operand(call.register_tensor(offset, Element::u8), use, {.bytes = bytes});
+}
+
+/// Reports a number outside [0, highest].
+bool require_range(const Call& call, const char* argument, std::int64_t value, std::int64_t highest);
 
 }  // namespace opsmith::ascendc

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "opsmith/abi.h"
+#include "opsmith/vector_mask.h"
 
 namespace AscendC {
 
@@ -73,7 +74,7 @@ OPSMITH_API constexpr std::int32_t CeilDivision(std::int32_t a, std::int32_t b) 
   return b == 0 ? 0 : (a + b - 1) / b;
 }
 
-struct AscendCUtils {
+struct AscendCUtils : MaskUtils {
   OPSMITH_API static constexpr std::int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
   OPSMITH_API static constexpr std::int32_t GetC0Count(std::int32_t element_bytes) {
     return DEFAULT_C0_SIZE / element_bytes;

@@ -242,6 +242,12 @@ class LocalTensor : public opsmith::abi::View<T> {
 
   LocalTensor() = default;
 
+  /// For `dst = a + b` and its kin.
+  template <typename Pending, typename = decltype(&Pending::template assign_to<T>)>
+  OPSMITH_API void operator=(const Pending& pending) const {
+    pending.assign_to(*this);
+  }
+
   OPSMITH_API LocalTensor(TPosition position, std::uint32_t offset_bytes, std::uint32_t size) {
     const std::uint64_t bytes = Base::bytes_of(size);
     attach(position, opsmith_place_tensor(opsmith::abi::memory_of(position), offset_bytes, bytes), bytes);

@@ -58,8 +58,13 @@ OPSMITH_API Repeats repeated(Mask mask, std::int32_t times, Strides dst, Strides
   return {mask_if<isSetMask>(mask), times, false, dst, src0, src1};
 }
 
+/// What the vector unit leaves for the scalar unit to read.
+enum class Result : std::uint8_t { sum, extremum, kept_count, merged_counts };
+
 }  // namespace opsmith::abi
 
+/// Waits for the vector pipe. 0 on a cube core.
+OPSMITH_ENTRY std::uint64_t opsmith_vector_result(const char* name, opsmith::abi::Result result);
 OPSMITH_ENTRY void opsmith_set_mask_mode(bool counts);
 OPSMITH_ENTRY void opsmith_set_mask_words(std::uint64_t high, std::uint64_t low);
 OPSMITH_ENTRY void opsmith_set_leading_mask(std::int32_t lanes, std::uint32_t lane_bits);

@@ -1,0 +1,146 @@
+#include "opsmith/vector_select.h"
+
+#include <array>
+
+#include "machine/ops/copy.h"
+#include "machine/ops/select.h"
+#include "runtime/vector_call.h"
+
+namespace opsmith::ascendc {
+namespace {
+
+using abi::Source;
+using AscendC::CMPMODE;
+using AscendC::SELMODE;
+using Form = Source::Form;
+
+constexpr std::uint16_t kCompareMaskBytes = 16;
+
+bool takes_source(const Call& call, const Source& source) {
+  return source.form != Form::tensor || call.require_in(source.tensor, Memory::ub);
+}
+
+bool takes_comparison(const Call& call, Element element, CMPMODE mode) {
+  if (element != Element::i32) return call.require_type(element, kFloatTypes);
+  if (mode != CMPMODE::EQ) {
+    call.report("unsupported-dtype", Severity::error, "takes int32 only with CMPMODE::EQ on this chip",
+                "cast to float first, which is exact up to 2^24");
+  }
+  return mode == CMPMODE::EQ;
+}
+
+/// Whole repeats only: the mask register is neither used nor changed.
+Walk compared_walk(const Call& call, Element element, const Repeats& repeats) {
+  const std::uint32_t lanes = lanes_in_repeat(element);
+  if (!repeats.dense) return Walk::of_count(lanes, lanes * repeats.times);
+  Walk walk = Walk::of_count(lanes, repeats.mask.value);
+  if (walk.tail_lanes > 0) {
+    call.report(
+        "invalid-argument", Severity::error,
+        fmt::format("is given a count of {}, which is not a multiple of 256 bytes, so the last {} elements "
+                    "are not compared",
+                    repeats.mask.value, walk.tail_lanes),
+        fmt::format("round the count up to a multiple of {}, and make the tensors as long", lanes));
+  }
+  walk.tail_lanes = 0;
+  return walk;
+}
+
+void move_compare_mask(const Call& call, const Tensor& tensor, bool to_register) {
+  Operand memory = operand(tensor, to_register ? Use::read : Use::write, {.bytes = kCompareMaskBytes});
+  memory.alignment = kCompareMaskBytes;
+  const Operand kept =
+      register_operand(call, kCompareMaskRegister, to_register ? Use::write : Use::read, kCompareMaskBytes);
+  std::array operands = {to_register ? kept : memory, to_register ? memory : kept};
+  call.issue(PIPE_V, machine::kCopy, operands);
+}
+
+void select(const Call& call, const Walk& walk, const Tensor& dst, const Source& bits, const Tensor& src0,
+            const Source& src1, SELMODE mode, const Repeats& repeats) {
+  // The register holds the bits themselves, their address, or the scalar.
+  const bool is_indirect = bits.form == Form::kept && mode == SELMODE::VSEL_TENSOR_TENSOR_MODE;
+  const bool same_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
+  const Tensor bit_tensor = same_bits ? call.register_tensor(kCompareMaskRegister, Element::u8) : bits.tensor;
+  std::array streams = {stream_of(dst, Use::write, walk, repeats.dense, repeats.dst),
+                        bit_stream_of(bit_tensor, Use::read, walk),
+                        stream_of(src0, Use::read, walk, repeats.dense, repeats.src0),
+                        stream_of(src1.tensor, Use::read, walk, repeats.dense, repeats.src1)};
+  if (same_bits) streams[1].repeat_stride_bytes = 0;
+  machine::Select how = {.scalar = src1.scalar,
+                         .second_is_scalar = src1.form == Form::kept,
+                         .memory_start = call.start_of(Memory::ub)};
+  const Operand kept =
+      register_operand(call, kCompareMaskRegister, Use::read, is_indirect ? 4 : byte_size(dst.element));
+  issue_walk(call, walk,
+             {is_indirect ? machine::kSelectIndirect : machine::kSelect,
+              how,
+              how.lanes,
+              std::span(streams).first(src1.form == Form::tensor ? 4 : 3),
+              Sharing::same_lanes,
+              {&kept, is_indirect || how.second_is_scalar}});
+}
+
+}  // namespace
+
+OPSMITH_ENTRY void opsmith_compare(const char* name, Tensor dst, Tensor src0, Source src1, CMPMODE mode,
+                                   Repeats repeats) {
+  const Call call = enter(name);
+  if (!takes_vectors(call, dst, src0) || !takes_source(call, src1) ||
+      !takes_comparison(call, src0.element, mode))
+    return;
+  const Walk walk = compared_walk(call, src0.element, repeats);
+  if (walk.repeats == 0) return;
+  std::array streams = {bit_stream_of(dst, Use::write, walk),
+                        stream_of(src0, Use::read, walk, repeats.dense, repeats.src0),
+                        stream_of(src1.tensor, Use::read, walk, repeats.dense, repeats.src1)};
+  machine::Compare how = {.relation = static_cast<machine::Relation>(mode), .scalar = src1.scalar};
+  issue_walk(
+      call, walk,
+      {machine::kCompare, how, how.lanes, std::span(streams).first(src1.form == Form::tensor ? 3 : 2)});
+}
+
+OPSMITH_ENTRY void opsmith_compare_to_register(Tensor src0, Tensor src1, CMPMODE mode, Repeats repeats) {
+  const Call call = enter("Compare");
+  if (!takes_vectors(call, src0, src1) || !call.require_type(src0.element, kFloatTypes)) return;
+  const auto whole = walk_of(call, repeats, lanes_in_repeat(src0.element));
+  if (!whole) return;
+  // The register has room for one repeat, whatever the counter says.
+  Walk walk = *whole;
+  if (walk.repeats == 0) walk.lanes = walk.tail_lanes;
+  walk.repeats = 1;
+  std::array operands = {register_operand(call, kCompareMaskRegister, Use::write, kCompareMaskBytes),
+                         rows_of(stream_of(src0, Use::read, walk, false, repeats.src0), walk),
+                         rows_of(stream_of(src1, Use::read, walk, false, repeats.src1), walk)};
+  call.issue(PIPE_V, machine::kCompareRow, operands,
+             machine::Compare{walk.lanes, static_cast<machine::Relation>(mode)});
+}
+
+OPSMITH_ENTRY void opsmith_move_compare_mask(Tensor tensor, bool to_register) {
+  const Call call = enter(to_register ? "SetCmpMask" : "GetCmpMask");
+  if (takes_vectors(call, tensor)) move_compare_mask(call, tensor, to_register);
+}
+
+OPSMITH_ENTRY void opsmith_select(Tensor dst, Source bits, Tensor src0, Source src1, SELMODE mode,
+                                  Repeats repeats) {
+  const Call call = enter("Select");
+  if (!takes_vectors(call, dst, src0) || !takes_source(call, bits) || !takes_source(call, src1) ||
+      !call.require_type(dst.element, kFloatTypes))
+    return;
+  const bool has_tensors = src1.form == Form::tensor;
+  const bool wants_tensors = mode == SELMODE::VSEL_CMPMASK_SPR || mode == SELMODE::VSEL_TENSOR_TENSOR_MODE;
+  if (!call.require(has_tensors == wants_tensors, "is given {} as its second source, which needs {}",
+                    has_tensors ? "a tensor" : "a scalar",
+                    has_tensors ? "VSEL_TENSOR_TENSOR_MODE or VSEL_CMPMASK_SPR" : "VSEL_TENSOR_SCALAR_MODE"))
+    return;
+  const auto walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
+  if (!walk) return;
+  // Unless the caller has done so, it loads the register and waits for that.
+  if (bits.form != Form::kept && src1.form != Form::kept) {
+    call.order(PIPE_V, PIPE_V);
+    if (mode == SELMODE::VSEL_CMPMASK_SPR) move_compare_mask(call, bits.tensor, true);
+  }
+  select(call, *walk, dst, bits, src0, src1, mode, repeats);
+  if (repeats.dense && has_tensors) call.order(PIPE_V, PIPE_V);
+}
+
+}  // namespace opsmith::ascendc

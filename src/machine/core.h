@@ -63,7 +63,7 @@ class Core {
   [[nodiscard]] Span memory(std::size_t index) const { return memories_[index]; }
 
   /// Runs at once unless its pipe is blocked; then it queues.
-  virtual void issue(const Instruction& instruction) = 0;
+  virtual void issue(Instruction instruction) = 0;
 
   virtual void set_event(Event event, Site site) = 0;
   virtual void wait_event(Event event, Site site) = 0;

@@ -74,7 +74,7 @@ void Engine::run_peek() {
 }
 
 void Engine::wake() {
-  if (state_ == State::blocked) state_ = State::ready;
+  if (state_ == State::blocked || (state_ == State::peeking && queued_ > 0)) state_ = State::ready;
 }
 
 void Engine::pause(State state, Site site) {

@@ -11,6 +11,7 @@
 #include "machine/findings.h"
 #include "machine/gates.h"
 #include "machine/observer.h"
+#include "machine/polling.h"
 
 namespace opsmith::machine {
 
@@ -23,6 +24,8 @@ struct Stage {
   const Launch& launch;
   Findings findings;
   std::uint64_t window = 0;
+  bool anyone_polls = false;
+  bool flag_has_landed = false;  ///< Since the last window.
 };
 
 /// An entry in a pipe's queue.
@@ -56,16 +59,17 @@ void perform(const Instruction& instruction);
 class Engine final : public Core {
  public:
   enum class State : std::uint8_t {
-    idle,     ///< Has no block.
-    ready,    ///< Has work for the next window.
-    blocked,  ///< Until another core acts, if ever.
-    peeking,  ///< Wants to read a flag while all cores stand still.
+    idle,      ///< Has no block.
+    ready,     ///< Has work for the next window.
+    blocked,   ///< Until another core acts, if ever.
+    peeking,   ///< Wants to read a flag while all cores stand still.
+    spinning,  ///< Has copied an unchanged flag again.
     halted,
   };
 
   Engine(Stage& stage, std::size_t index, std::uint8_t kind);
 
-  void issue(const Instruction& instruction) override;
+  void issue(Instruction instruction) override;
   void set_event(Event event, Site site) override;
   void wait_event(Event event, Site site) override;
   void order(Pipe earlier, Pipe later, Site site) override;
@@ -90,6 +94,9 @@ class Engine final : public Core {
   void run_peek();
   void settle();
   void wake();
+  /// Whether it will do anything in the next window.
+  [[nodiscard]] bool can_run() const { return state_ == State::ready || state_ == State::spinning; }
+  [[nodiscard]] bool wants_peek() const { return state_ == State::peeking; }
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] std::uint64_t progress() const { return progress_; }
   [[nodiscard]] std::uint64_t instructions() const { return instructions_; }
@@ -103,6 +110,7 @@ class Engine final : public Core {
   [[nodiscard]] const Architecture& architecture() const { return stage_.architecture; }
   [[nodiscard]] const CoreKind& kind() const { return stage_.architecture.cores[place_.kind]; }
   [[nodiscard]] Span stack() const { return fiber_.stack(); }
+  [[nodiscard]] const Polling& polling() const { return polling_; }
   [[nodiscard]] const Gates& gates() const { return gates_; }
   [[nodiscard]] const Clock& clock(Pipe pipe) const { return clocks_[pipe]; }
   [[nodiscard]] const Ticks& issued() const { return issued_; }
@@ -113,8 +121,8 @@ class Engine final : public Core {
   [[nodiscard]] bool has_reported(const char* rule, Site first, Site last) const;
   /// If the compiler puts an event between such accesses, takes its effect and returns true.
   bool compiler_orders(Lane earlier, Pipe later);
-  /// The scalar unit learns what the writer of a flag knew.
-  void acquire(const Knowledge& knowledge);
+  /// The pipe that reads a flag learns what its writer knew.
+  void acquire(Pipe pipe, const Knowledge& knowledge);
 
  private:
   /// Scalar accesses by one line to adjoining addresses. They are shown to observers together, before
@@ -180,6 +188,7 @@ class Engine final : public Core {
   std::array<std::array<Flags, kMaxPipes>, kMaxPipes> flags_;
   std::size_t flags_set_ = 0;
   Gates gates_;
+  Polling polling_;
   Inbox* inbox_ = nullptr;
   std::uint32_t signals_sent_ = 0;
   std::array<Footprint, kMaxOperands> footprints_;

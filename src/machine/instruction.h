@@ -88,6 +88,9 @@ struct Atomic {
   Element element = Element::other;
 };
 
+/// What a copy may have to do with a flag in shared memory.
+enum class FlagRole : std::uint8_t { none, write, read, spin };
+
 /// Plain data, such as the values that registers had at issue.
 struct Parameters {
   const void* data = nullptr;
@@ -107,8 +110,9 @@ struct Instruction {
   std::span<Operand> operands;  ///< The destination first.
   Parameters parameters;
   Atomic atomic;
-  std::uint64_t multiply_adds = 0;  ///< Of a matmul.
-  bool after_previous = false;      ///< The hardware orders it behind the earlier work of its pipe.
+  std::uint64_t multiply_adds = 0;      ///< Of a matmul.
+  bool after_previous = false;          ///< The hardware orders it behind the earlier work of its pipe.
+  FlagRole flag_role = FlagRole::none;  ///< The core fills it in.
 
   template <typename T>
   [[nodiscard]] const T& as() const {

@@ -12,9 +12,8 @@ using Type = Pending::Type;
 /// Above any chip's, so that a wait which is issued well before its set is never called a deadlock wrongly.
 constexpr std::size_t kQueueDepth = 1024;
 
-bool is_atomic(const Instruction& instruction) {
-  return instruction.atomic.mode != Atomic::Mode::none &&
-         in_shared_memory(instruction.operands[0].region.address);
+bool runs_between_windows(const Instruction& instruction) {
+  return instruction.atomic.mode != Atomic::Mode::none || instruction.flag_role == FlagRole::write;
 }
 
 }  // namespace
@@ -60,23 +59,25 @@ void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, b
   for (const auto& observer : observers) observer->after(turn);
 }
 
-bool Engine::try_work(const Instruction& given) {
-  // Between windows only atomics run, and they run at no other time.
-  if (is_atomic(given) != settling_) return false;
-  const Pipe pipe = given.pipe;
+bool Engine::try_work(const Instruction& instruction) {
+  if (runs_between_windows(instruction) != settling_) return false;
+  if (instruction.flag_role == FlagRole::write && !stage_.anyone_polls &&
+      std::exchange(stage_.flag_has_landed, true)) {
+    return false;
+  }
+  const Pipe pipe = instruction.pipe;
   Clock& clock = clocks_[pipe];
-  for (const Operand& operand : given.operands) {
+  for (const Operand& operand : instruction.operands) {
     if (operand.gate != Gate::none && !gates_.pass(operand, clock)) return false;
   }
-  if (given.after_previous || (kind().self_ordered_pipes >> pipe & 1) != 0) clock.own[pipe] = issued_[pipe];
-  if (given.operation->locate) given.operation->locate(given.operands, given);
-  Instruction instruction = given;
-  if (!settling_) instruction.atomic = {};
+  if (instruction.after_previous || (kind().self_ordered_pipes >> pipe & 1) != 0)
+    clock.own[pipe] = issued_[pipe];
+  if (instruction.operation->locate) instruction.operation->locate(instruction.operands, instruction);
   take_turn(instruction, pipe);
-  for (const Operand& operand : given.operands) {
-    if (operand.gate != Gate::none) gates_.flip(operand, completion(pipe), given.site);
+  for (const Operand& operand : instruction.operands) {
+    if (operand.gate != Gate::none) gates_.flip(operand, completion(pipe), instruction.site);
   }
-  ++progress_;
+  if (instruction.flag_role != FlagRole::spin) ++progress_;
   return true;
 }
 
@@ -136,6 +137,7 @@ void Engine::settle() {
   advance();
   settling_ = false;
   if (queued_ < queued) wake();
+  stage_.anyone_polls = stage_.anyone_polls || polling_.has_polled();
   for (const auto& observer : observers) observer->settle();
 }
 
@@ -161,9 +163,12 @@ void Engine::submit(Pipe pipe, Type type, Site site, Event event, const Signal& 
   if (queued_ > 0) advance();
 }
 
-void Engine::issue(const Instruction& instruction) {
+void Engine::issue(Instruction instruction) {
   const Pipe pipe = instruction.pipe;
   begin_call(instruction.site, 16);
+  if (!in_shared_memory(instruction.operands[0].region.address)) instruction.atomic = {};
+  instruction.flag_role = polling_.role_of(instruction, issued_[kPromptLane], stage_.anyone_polls);
+  if (instruction.flag_role == FlagRole::spin) pause(State::spinning, instruction.site);
   ++instructions_;
   all_invalidated_ = false;
   inform(pipe, instruction.site);
@@ -181,7 +186,7 @@ void Engine::issue(const Instruction& instruction) {
   }
   enqueue(pipe, std::move(pending));
   // Whatever came next would only queue behind it.
-  if (is_atomic(instruction)) pause(State::ready, instruction.site);
+  if (instruction.atomic.mode != Atomic::Mode::none) pause(State::ready, instruction.site);
 }
 
 void Engine::set_event(Event event, Site site) {
@@ -234,9 +239,9 @@ bool Engine::compiler_orders(Lane earlier, Pipe later) {
   return true;
 }
 
-void Engine::acquire(const Knowledge& knowledge) {
-  clocks_[kScalar].acquire(knowledge, place_.agent);
-  scalar_learnt();
+void Engine::acquire(Pipe pipe, const Knowledge& knowledge) {
+  clocks_[pipe].acquire(knowledge, place_.agent);
+  if (pipe == kScalar) scalar_learnt();
 }
 
 }  // namespace opsmith::machine

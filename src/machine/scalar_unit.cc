@@ -66,7 +66,8 @@ void Engine::read_flag(const Run& run, Route route) {
   close_runs();
   if (flags_seen_at_ != progress_) flags_seen_.clear();
   // Nothing can change before the next window, so a second look waits for it.
-  if (!peeking_ || flags_seen_.contains(run.span.start)) pause(State::peeking, run.site);
+  if (flags_seen_.contains(run.span.start)) pause(State::peeking, run.site);
+  while (!peeking_) pause(State::peeking, run.site);
   const auto [seen, is_new] = flags_seen_.try_emplace(run.span.start, value());
   if (is_new || std::exchange(seen->second, value()) != value()) ++progress_;
   flags_seen_at_ = progress_;

@@ -36,7 +36,7 @@ class Scheduler {
 
  private:
   void start_blocks();
-  void run_all(State state, void (Engine::*step)());
+  void run_all(bool (Engine::*wants)() const, void (Engine::*step)());
   void settle();
   [[nodiscard]] bool any(State state) const {
     return std::ranges::any_of(cores_, [&](const auto& core) { return core->state() == state; });
@@ -88,16 +88,16 @@ void Scheduler::start_blocks() {
   }
 }
 
-void Scheduler::run_all(State state, void (Engine::*step)()) {
+void Scheduler::run_all(bool (Engine::*wants)() const, void (Engine::*step)()) {
   static Crew* const crew = new Crew();  // Its threads outlive the program's destructors.
-  if (!any(state)) return;
+  if (std::ranges::none_of(cores_, wants)) return;
   const std::size_t threads = wanted_.size();
   wanted_.assign(threads, false);
   for (std::size_t i = 0; i < cores_.size(); ++i)
-    wanted_[i % threads] = wanted_[i % threads] || cores_[i]->state() == state;
+    wanted_[i % threads] = wanted_[i % threads] || std::invoke(wants, cores_[i]);
   crew->run(wanted_, [&](std::size_t thread) {
     for (std::size_t i = thread; i < cores_.size(); i += threads) {
-      if (cores_[i]->state() == state) (cores_[i].get()->*step)();
+      if (std::invoke(wants, cores_[i])) (cores_[i].get()->*step)();
     }
   });
 }
@@ -108,6 +108,7 @@ void Scheduler::settle() {
   std::ranges::sort(in_order_, {},
                     [](const Engine* core) { return std::pair(core->cycles(), core->place().agent); });
   bool arrived = false;
+  stage_.flag_has_landed = false;
   for (Engine* core : in_order_) {
     core->settle();
     arrived = signals_.collect(*core) || arrived;
@@ -122,18 +123,19 @@ bool Scheduler::run() {
   std::uint64_t last_progress = 0;
   std::uint64_t fruitless_windows = 0;
   for (start_blocks();;) {
-    run_all(State::ready, &Engine::run_window);
+    run_all(&Engine::can_run, &Engine::run_window);
     const bool only_polling = !any(State::ready);
     settle();
     if (any(State::halted)) return false;
-    run_all(State::peeking, &Engine::run_peek);
+    run_all(&Engine::wants_peek, &Engine::run_peek);
     std::uint64_t progress = 0;
     for (const auto& core : cores_) progress += core->progress();
     fruitless_windows =
         std::exchange(last_progress, progress) == progress && only_polling ? fruitless_windows + 1 : 0;
     start_blocks();
     if (std::ranges::all_of(cores_, [](const auto& core) { return core->state() == State::idle; })) break;
-    if ((!any(State::ready) && !any(State::peeking)) || fruitless_windows > kFruitlessWindows) {
+    if ((std::ranges::none_of(cores_, &Engine::can_run) && !any(State::peeking)) ||
+        fruitless_windows > kFruitlessWindows) {
       stage_.findings.add(describe_deadlock(cores_, signals_), 0, stage_.window);
       return false;
     }

@@ -19,6 +19,8 @@ class ReadLog {
     return allocation == allocation_ && site.return_address == access_.site.return_address;
   }
 
+  [[nodiscard]] Site site() const { return access_.site; }
+
   void add(const Region& region, std::uint64_t tick, std::uint32_t epoch);
 
   /// Empties it.

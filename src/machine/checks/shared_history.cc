@@ -87,6 +87,18 @@ void SharedHistory::write_back(Span lines, const Stamp& stamp, const std::shared
   });
 }
 
+bool SharedHistory::has_new_flags(Span span, const Clock& clock, std::uint32_t self) const {
+  bool flags = false;
+  bool data = false;
+  shadow_.look(span, [&](const std::vector<SharedAccess>& accesses) {
+    for (const SharedAccess& access : accesses) {
+      if (access.writes() && !clock.follows(access.stamp, self))
+        (access.is_flag && access.stamp.agent != self ? flags : data) = true;
+    }
+  });
+  return flags && !data;
+}
+
 Knowledge SharedHistory::released(Span span) const {
   Knowledge knowledge;
   shadow_.look(span, [&](const std::vector<SharedAccess>& accesses) {

@@ -23,6 +23,7 @@ struct SharedAccess {
   Site site;
   std::uint32_t epoch = 0;  ///< How many signals and flags the core had sent.
   Mode mode = Mode::read;
+  bool is_flag = false;                  ///< By its FlagRole.
   bool unflushed = false;                ///< Still in the scalar unit's cache.
   std::shared_ptr<const Clock> release;  ///< Of a write that is small enough to be a flag.
 
@@ -48,6 +49,9 @@ class SharedHistory {
 
   /// The agent's stores to these lines leave its cache.
   void write_back(Span lines, const Stamp& stamp, const std::shared_ptr<const Clock>& clock);
+
+  /// Whether the clock misses writes to these bytes, and all of those are flags.
+  [[nodiscard]] bool has_new_flags(Span span, const Clock& clock, std::uint32_t self) const;
 
   /// What the last writers of these bytes knew, their writes included.
   [[nodiscard]] Knowledge released(Span span) const;

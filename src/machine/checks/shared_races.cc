@@ -63,6 +63,12 @@ class SharedRaces : public Observer {
   }
 
   void settle() override {
+    // A poller's first look was noted as any other read.
+    if (core_.polling().has_polled()) {
+      std::erase_if(notes_, [&](const Note& note) { return core_.polling().is_poll(note.access.site); });
+      std::erase_if(new_logs_,
+                    [&](const auto& entry) { return core_.polling().is_poll(entry.second->site()); });
+    }
     for (auto& [allocation, log] : new_logs_) shared_.unwritten[allocation].push_back(std::move(log));
     new_logs_.clear();
   }
@@ -169,6 +175,13 @@ class SharedRaces : public Observer {
     return *logs_.back();
   }
 
+  /// Those that have landed in an earlier window need no spin.
+  [[nodiscard]] bool copies_flags(const Instruction& instruction, Span span) const {
+    return instruction.flag_role != FlagRole::none &&
+           (core_.polling().is_poll(instruction.site) ||
+            shared_.history.has_new_flags(span, core_.clock(instruction.pipe), core_.place().agent));
+  }
+
   void note(const Turn& turn, std::size_t index) {
     const Instruction& instruction = turn.instruction;
     const Region& region = instruction.operands[index].region;
@@ -182,11 +195,12 @@ class SharedRaces : public Observer {
                                                                      : Mode::write;
       if (region.bytes <= kFlagBytes || instruction.pipe == kScalar)
         access.release = std::make_shared<const Clock>(core_.clock(instruction.pipe));
+      access.is_flag = instruction.flag_role == FlagRole::write;
       if (turn.route == Route::cache) return note_cached_store(hull, access, clock_of(kScalar));
-      if (instruction.pipe == kScalar) ++flags_written_;
+      if (instruction.pipe == kScalar || access.is_flag) ++flags_written_;
       notes_.push_back({region, std::move(access), clock_of(instruction.pipe)});
-    } else if (turn.reads_flag) {
-      core_.acquire(shared_.history.released(hull));
+    } else if (turn.reads_flag || copies_flags(instruction, hull)) {
+      core_.acquire(instruction.pipe, shared_.history.released(hull));
       if (turn.route == Route::cache) through_cache(hull, [](Span, const SharedClock&) {});
     } else if (!is_written) {
       if (turn.route == Route::cache) through_cache(hull, [](Span, const SharedClock&) {});

@@ -96,7 +96,7 @@ Fault fault_of(const char* rule, std::vector<Wait> waits, const std::vector<std:
 Fault describe_deadlock(const std::vector<std::unique_ptr<Engine>>& cores, const Signals& signals) {
   std::vector<Wait> waits;
   for (const auto& core : cores) {
-    if (core->state() == Engine::State::peeking) {
+    if (core->can_run() || core->wants_peek()) {
       add(waits,
           {core->last_site(),
            fmt::format("a loop polls {} that no core will change", core->architecture().shared_memory),
@@ -122,7 +122,7 @@ Fault describe_timeout(const std::vector<std::unique_ptr<Engine>>& cores) {
   std::vector<Wait> waits;
   for (const auto& core : cores) {
     if (core->state() == Engine::State::idle) continue;
-    const bool runs = core->state() == Engine::State::ready;
+    const bool runs = core->can_run();
     add(waits,
         {core->last_site(), runs ? "running" : "waiting",
          runs ? Blame::never_released : Blame::behind_another},

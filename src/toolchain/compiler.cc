@@ -95,7 +95,7 @@ Words compile_options(const Compiler& compiler, Pass pass, bool debuggable) {
 
   options +=
       " -D__NPU_DEVICE__ -D__NPU_ARCH__=2201 -D__CCE_AICORE__=220 -D__CCE_IS_AICORE__=1 -D__DAV_C220__ "
-      "-fvisibility=hidden -ffunction-sections -fdata-sections -fno-plt -fno-math-errno "
+      "-fno-semantic-interposition -ffunction-sections -fdata-sections -fno-plt -fno-math-errno "
       "-fno-threadsafe-statics "
       "-fsanitize=thread -fsanitize-coverage=trace-pc -U__SANITIZE_THREAD__ -fno-builtin-malloc "
       "-fno-builtin-calloc -fno-builtin-free -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset";

@@ -1,6 +1,7 @@
 // Ascend C on opsmith's virtual device. One header for each family of the API.
 #pragma once
 
+#include "opsmith/async.h"
 #include "opsmith/constants.h"
 #include "opsmith/cross_core.h"
 #include "opsmith/data_copy.h"
@@ -16,6 +17,7 @@
 #include "opsmith/numbers.h"
 #include "opsmith/pipe.h"
 #include "opsmith/queues.h"
+#include "opsmith/saturation.h"
 #include "opsmith/scalar.h"
 #include "opsmith/standard.h"
 #include "opsmith/system.h"

@@ -4,9 +4,11 @@
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "machine/process.h"
 #include "opsmith/keywords.h"
+#include "runtime/acl_call.h"
 #include "runtime/call.h"
 
 namespace opsmith::ascendc {
@@ -15,6 +17,7 @@ namespace {
 struct Configuration {
   std::uint32_t blocks;
   std::uint32_t dynamic_ub_bytes;
+  aclrtStream stream;
   Address return_address;
 };
 
@@ -48,8 +51,10 @@ std::optional<abi::KernelKind> kind_of(int task_type) {
 
 }  // namespace
 
-OPSMITH_ENTRY bool opsmith_configure(std::uint32_t blocks, std::uint32_t dynamic_ub_bytes) {
-  configurations.push_back({blocks, dynamic_ub_bytes, machine::address_of(__builtin_return_address(0))});
+OPSMITH_ENTRY bool opsmith_configure(std::uint32_t blocks, std::uint32_t dynamic_ub_bytes,
+                                     const void* stream) {
+  configurations.push_back({blocks, dynamic_ub_bytes, const_cast<aclrtStream>(stream),
+                            machine::address_of(__builtin_return_address(0))});
   return false;
 }
 
@@ -81,16 +86,22 @@ OPSMITH_ENTRY void opsmith_start_kernel(unsigned long key, const char* name, abi
          "do not hide a kernel, or the launch of a template, from code that has __NPU_ARCH__",
          configuration.return_address);
   }
-  opsmith_launch({.name = name,
-                  .blocks = configuration.blocks,
-                  .cube_cores_per_block = kind.cube_cores,
-                  .vector_cores_per_block = kind.vector_cores,
-                  .mixed = kind.mixed,
-                  .cube_entry = entries[0],
-                  .vector_entry = entries[1],
-                  .arguments = arguments,
-                  .argument_bytes = argument_bytes,
-                  .dynamic_ub_bytes = configuration.dynamic_ub_bytes});
+  // A stream that is being captured keeps the launch, and so needs its own copy of the arguments.
+  const auto* first = static_cast<const std::byte*>(arguments);
+  const HostCall call = {{configuration.return_address, name}};
+  (void)call.submit(configuration.stream, [=, kept = std::vector(first, first + argument_bytes)] {
+    opsmith_launch({.name = name,
+                    .blocks = configuration.blocks,
+                    .cube_cores_per_block = kind.cube_cores,
+                    .vector_cores_per_block = kind.vector_cores,
+                    .mixed = kind.mixed,
+                    .cube_entry = entries[0],
+                    .vector_entry = entries[1],
+                    .arguments = kept.data(),
+                    .argument_bytes = argument_bytes,
+                    .dynamic_ub_bytes = configuration.dynamic_ub_bytes});
+    return ACL_SUCCESS;
+  });
 }
 
 OPSMITH_ENTRY void opsmith_device_only() {

@@ -4,8 +4,27 @@
 #include <cmath>
 
 #include "base/small_float.h"
+#include "machine/ops/loops.h"
+#include "opsmith/saturation.h"
+#include "runtime/call.h"
 
 namespace opsmith::ascendc {
+namespace {
+
+bool& saturation_flag(const Call& call, AscendC::SaturationMode mode) {
+  auto& saturation = call.state<machine::Saturation>();
+  return mode == AscendC::SaturationMode::FLOAT ? saturation.floats : saturation.integers;
+}
+
+}  // namespace
+
+OPSMITH_ENTRY void opsmith_set_saturation(AscendC::SaturationMode mode, bool saturates) {
+  saturation_flag(enter("SetSaturationFlag"), mode) = saturates;
+}
+
+OPSMITH_ENTRY bool opsmith_saturation(AscendC::SaturationMode mode) {
+  return saturation_flag(enter("GetSaturationFlag"), mode);
+}
 
 OPSMITH_ENTRY std::int32_t opsmith_round_to_int(float value, abi::ScalarRounding rounding) {
   using enum abi::ScalarRounding;

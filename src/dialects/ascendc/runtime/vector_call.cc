@@ -72,7 +72,7 @@ MaskWords leading_mask(std::uint64_t lanes) {
   return {word(lanes), lanes > 64 ? word(lanes - 64) : 0};
 }
 
-machine::Saturation saturation_of(const Call& /*call*/) { return {}; }
+machine::Saturation saturation_of(const Call& call) { return call.state<machine::Saturation>(); }
 
 Walk Walk::of_count(std::uint32_t repeat_lanes, std::uint32_t count) {
   const std::uint32_t repeats = count >> std::countr_zero(repeat_lanes);

@@ -25,7 +25,8 @@ constexpr unsigned long key_of(unsigned long unit, const char* signature) {
 }  // namespace opsmith::abi
 
 /// Says how this thread's next kernel is to start. Returns false.
-OPSMITH_ENTRY bool opsmith_configure(std::uint32_t blocks, std::uint32_t dynamic_ub_bytes);
+OPSMITH_ENTRY bool opsmith_configure(std::uint32_t blocks, std::uint32_t dynamic_ub_bytes,
+                                     const void* stream);
 
 OPSMITH_ENTRY void opsmith_start_kernel(unsigned long key, const char* name, opsmith::abi::KernelKind kind,
                                         const void* arguments, std::uint64_t argument_bytes);
@@ -104,12 +105,11 @@ namespace opsmith::abi {
 
 /// Older code passes a null pointer where newer code gives the bytes of dynamic UB.
 template <typename Bytes = std::uint32_t>
-OPSMITH_API bool configure(std::uint32_t blocks, Bytes dynamic_ub_bytes = 0,
-                           const void* /*stream*/ = nullptr) {
+OPSMITH_API bool configure(std::uint32_t blocks, Bytes dynamic_ub_bytes = 0, const void* stream = nullptr) {
   if constexpr (std::is_arithmetic_v<Bytes> || std::is_enum_v<Bytes>) {
-    return opsmith_configure(blocks, static_cast<std::uint32_t>(dynamic_ub_bytes));
+    return opsmith_configure(blocks, static_cast<std::uint32_t>(dynamic_ub_bytes), stream);
   } else {
-    return opsmith_configure(blocks, 0);
+    return opsmith_configure(blocks, 0, stream);
   }
 }
 

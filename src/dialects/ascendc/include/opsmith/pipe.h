@@ -162,6 +162,8 @@ class LocalMemAllocator {
 
   template <typename T>
   OPSMITH_API LocalTensor<T> Alloc(std::uint32_t size) {
+    constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                        TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
     return Alloc<kPositions[static_cast<int>(hardware)], T>(size);
   }
 
@@ -179,9 +181,6 @@ class LocalMemAllocator {
   }
 
  private:
-  static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                             TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
-
   std::uint32_t next_;
 };
 

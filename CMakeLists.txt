@@ -41,6 +41,7 @@ opsmith_layer(machine PUBLIC model PRIVATE Boost::context hwy::hwy nlohmann_json
 target_compile_options(machine PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd)
 opsmith_dialect(ascendc)
 opsmith_layer(toolchain PUBLIC base)
+opsmith_embed(toolchain src/toolchain/vendor_names.txt)
 opsmith_sanitizer_libraries(sanitizer_libraries)
 set_source_files_properties(src/toolchain/build.cc PROPERTIES
                             COMPILE_DEFINITIONS "OPSMITH_SANITIZER_LIBRARIES=${sanitizer_libraries}")

@@ -20,7 +20,7 @@ constexpr std::string_view kCommonHeaders =
     "algorithm cmath cstdio cstdlib cstring fstream iomanip iostream iterator sstream string vector";
 
 // Part of each key. Change it with any step below that no key shows.
-constexpr const char* kRecipe = "1";
+constexpr const char* kRecipe = "2";
 
 constexpr const char* kDeviceExports = "{ global: _Z13opsmith_entry*; _Z17opsmith_task_type*; local: *; };";
 
@@ -48,6 +48,29 @@ void drop_constructors(const fs::path& object) {
   if (!result.succeeded) fail("objcopy failed: {}", trim(result.output));
 }
 
+/// There are few different preludes, so that one which is precompiled serves many programs.
+std::string prelude_for(const Unit& unit, const RewrittenUnit& rewritten) {
+  const auto includes = [&](std::string_view names) {
+    return std::ranges::any_of(unit.other_includes,
+                               [&](const std::string& name) { return is_one_of(name, names); });
+  };
+  if (!rewritten.has_device_functions && !rewritten.has_launches && !includes("kernel_operator.h")) return "";
+  bool configures_headers = false;
+  for (const SourceFile& file : unit.files) {
+    for (const auto& [name, tokens] : file.tokens.directives)
+      configures_headers |= name == "define" && is_one_of(tokens.text(0), "NDEBUG ASCENDC_DUMP ASSERT");
+  }
+  std::string prelude = includes("kernel_operator.h") && !configures_headers
+                            ? "#include <kernel_operator.h>\n"
+                            : "#include <opsmith/keywords.h>\n";
+  // Device code takes sqrt and abs for granted.
+  prelude += "#include <math.h>\n#include <stdlib.h>\n";
+  if (!includes("algorithm fstream iostream sstream string vector")) return prelude;
+  for (const std::string_view name : split(kCommonHeaders, ' '))
+    prelude += fmt::format("#include <{}>\n", name);
+  return prelude;
+}
+
 /// One pass over one unit.
 struct Job {
   Pass pass;
@@ -72,7 +95,14 @@ class Builder {
   }
 
   Program run() {
-    for (std::size_t i = 0; i < request_.sources.size(); ++i) add_jobs(request_.sources[i], i);
+    Words folders;
+    for (const std::string& folder : request_.include_folders) folders.push_back(fs::absolute(folder));
+    std::deque<Unit> units;
+    std::set<std::string> launched_by_name;
+    for (const std::string& source : request_.sources)
+      launched_by_name.merge(named_launches(units.emplace_back(read_unit(source, folders))));
+    for (std::size_t i = 0; i < units.size(); ++i)
+      add_jobs(units[i], rewrite(units[i], i, launched_by_name), folders);
     parallel_for(jobs_.size(),
                  [&](std::size_t i, std::size_t /*worker*/) { jobs_[i].object = compile(jobs_[i]); });
     const fs::path folder = link();
@@ -104,25 +134,11 @@ class Builder {
     }
   }
 
-  void add_jobs(const std::string& source, std::size_t number) {
-    Words folders;
-    for (const std::string& folder : request_.include_folders) folders.push_back(fs::absolute(folder));
-    const Unit unit = read_unit(source, folders);
+  void add_jobs(const Unit& unit, RewrittenUnit rewritten, Words folders) {
     for (const SourceFile& file : unit.files) user_files_.insert(file.path);
     folders.push_back(fs::path(unit.files[0].path).parent_path());
-    RewrittenUnit rewritten = rewrite(unit, number);
 
-    const auto includes = [&](std::string_view names) {
-      return std::ranges::any_of(unit.other_includes,
-                                 [&](const std::string& name) { return is_one_of(name, names); });
-    };
-    std::string prelude;
-    if (rewritten.has_device_functions || rewritten.has_launches) prelude = "#include <opsmith/keywords.h>\n";
-    if (includes("kernel_operator.h")) prelude = "#include <kernel_operator.h>\n";
-    if (!prelude.empty() && includes("algorithm fstream iostream sstream string vector")) {
-      for (const std::string_view name : split(kCommonHeaders, ' '))
-        prelude += fmt::format("#include <{}>\n", name);
-    }
+    const std::string prelude = prelude_for(unit, rewritten);
     for (const Pass pass : {Pass::vector, Pass::host, Pass::cube}) {
       const auto index = static_cast<std::size_t>(pass);
       if (pass != Pass::host && !rewritten.has_kernels[index]) continue;
@@ -178,6 +194,17 @@ class Builder {
                               : Words{"-include", folder / "prelude.h"};
   }
 
+  /// The options to use in place of `prelude`, if the vendor's compiler may well accept what failed.
+  [[nodiscard]] Words remedy(const BuildFailure& failure, Words prelude) const {
+    if (prelude.empty()) return prelude;
+    // The prelude may have brought a name that the program uses for something else.
+    const bool narrows_pointer = compiler_.is_clang && contains(failure.output, "loses information");
+    if (narrows_pointer || (contains(failure.output, "/include/") &&
+                            contains_one_of(failure.output, "ambiguous redefinition redeclar conflict")))
+      prelude = {"-include", headers_ / "opsmith/keywords.h", "-include", "stdlib.h"};
+    return narrows_pointer ? prelude + Words{"-include", "math.h", "-fms-extensions"} : prelude;
+  }
+
   [[nodiscard]] fs::path compile(const Job& job) const {
     Words options = options_for(job.pass);
     for (const std::string& folder : job.folders)
@@ -197,9 +224,9 @@ class Builder {
       try {
         warnings = drive(command + prelude);
       } catch (const BuildFailure& failure) {
-        if (!contains_one_of(failure.output, "/usr/include ambiguous redefinition redeclar conflict")) throw;
-        // The prelude may have brought a name that the program uses for something else.
-        prelude = job.prelude.empty() ? Words() : Words{"-include", headers_ / "opsmith/keywords.h"};
+        const Words second_try = remedy(failure, prelude);
+        if (second_try == prelude) throw;
+        prelude = second_try;
         warnings = drive(command + prelude);
       }
       // Optimising g++ lets a function that forgets its result run on into the next.
@@ -237,8 +264,8 @@ class Builder {
     return cache_.get(key, [&](const fs::path& folder) {
       write_file(folder / "exports", kDeviceExports);
       // A runtime that was built with sanitizers needs their libraries to come first.
-      Words command =
-          Words{"-Wl,--no-as-needed"} + Words{OPSMITH_SANITIZER_LIBRARIES} + objects_of(Pass::host);
+      Words command = Words{"-Wl,--no-as-needed,--no-allow-shlib-undefined"} +
+                      Words{OPSMITH_SANITIZER_LIBRARIES} + objects_of(Pass::host);
       for (const Pass pass : {Pass::cube, Pass::vector}) {
         if (objects_of(pass).empty()) continue;
         link_device(pass, folder);

@@ -87,9 +87,9 @@ Words compile_options(const Compiler& compiler, Pass pass, bool debuggable) {
   // Leniency towards what the vendor's compiler accepts.
   options += compiler.is_clang
                  ? " -w -Wno-c++11-narrowing -Wno-register -Wno-non-pod-varargs -fno-strict-return "
-                   "-fno-finite-loops -ferror-limit=8 -fno-caret-diagnostics -fno-spell-checking "
+                   "-fno-finite-loops -ferror-limit=20 -fno-caret-diagnostics -fno-spell-checking "
                    "-mllvm -enable-tail-merge=false"
-                 : " -fpermissive -Wno-narrowing -fno-finite-loops -fmax-errors=8 "
+                 : " -fpermissive -Wno-narrowing -fno-finite-loops -fmax-errors=20 "
                    "-fno-diagnostics-show-caret";
   if (pass == Pass::host) return words_of(options + " -D__NPU_HOST__");
 

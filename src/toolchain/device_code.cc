@@ -23,8 +23,8 @@ std::optional<Complaint> complaint_about(std::string_view symbol) {
   if (symbol == "opsmith_uses_double")
     return {{"device code computes in double, which the chip lacks",
              "use float, or compute it on the host and pass it in"}};
-  if (is_one_of(symbol, "malloc calloc realloc aligned_alloc posix_memalign") || symbol.starts_with("_Znw") ||
-      symbol.starts_with("_Zna"))
+  if (is_one_of(symbol, "opsmith_uses_new malloc calloc realloc aligned_alloc posix_memalign") ||
+      symbol.starts_with("_Znw") || symbol.starts_with("_Zna"))
     return {
         {"device code allocates on the heap, which a core lacks", "use a TBuf, or an array of fixed size"}};
   if (is_one_of(symbol, "__cxa_throw __cxa_rethrow"))

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "toolchain/edits.h"
 #include "toolchain/kernel_kind.h"
+#include "toolchain/statements.h"
 
 namespace opsmith::toolchain {
 namespace {
@@ -32,12 +33,26 @@ std::size_t start_of_name(const Tokens& tokens, std::size_t last) {
   return last;
 }
 
+bool is_inside(const ArrayDeclaration& array, const std::vector<DeviceFunction>& functions) {
+  return std::ranges::any_of(
+      functions, [&](const DeviceFunction& each) { return each.body < array.start && array.end < each.end; });
+}
+
+bool mentions_word(const Tokens& tokens, std::size_t begin, std::size_t end, std::string_view word) {
+  return std::any_of(&tokens[begin], &tokens[end], [&](const Token& each) { return each.text == word; });
+}
+
 class Rewriter {
  public:
-  Rewriter(const Unit& unit, std::size_t number)
-      : unit_(unit), number_(number), macros_(plain_macros(unit)), mentions_(unit) {}
+  Rewriter(const Unit& unit, std::size_t number, const std::set<std::string>& launched_by_name)
+      : unit_(unit),
+        number_(number),
+        launched_by_name_(launched_by_name),
+        macros_(plain_macros(unit)),
+        mentions_(unit) {}
 
   RewrittenUnit run() {
+    for (const SourceFile& file : unit_.files) collect_shared_arrays(file.tokens.code);
     for (std::size_t i = 0; i < unit_.files.size(); ++i) {
       const SourceFile& file = unit_.files[i];
       edits_ = {};
@@ -48,6 +63,14 @@ class Rewriter {
             {copy_name(i),
              fmt::format("#line 1 {}\n{}\n", string_literal(file.path), edits_[pass].apply(file.text))});
       }
+    }
+    for (const std::string& kernel : named_launches(unit_)) {
+      for (std::vector<RewrittenFile>& files : result_.passes)
+        files.push_back(
+            {fmt::format("aclrtlaunch_{}.h", kernel),
+             fmt::format(
+                 "#pragma once\n#include <opsmith/named_launch.h>\nOPSMITH_DECLARE_NAMED_LAUNCH({})\n",
+                 kernel)});
     }
     return std::move(result_);
   }
@@ -76,12 +99,16 @@ class Rewriter {
       if (function.is_kernel() && is_one_of(tokens.text(function.name), kLibraryNames))
         drop_c_linkage(tokens, function);
       if (function.body == kNoToken) continue;
+      bind_shared_arrays(tokens, function);
+      mark_host_only_words(tokens, function);
       const bool shares_body = std::ranges::count(functions, function.end, &DeviceFunction::end) > 1;
       if (function.is_kernel()) rewrite_kernel(tokens, function, shares_body);
       if (!function.is_kernel() && !shares_body) hide_from_host(tokens, function);
       if (function.is_kernel() && shares_body)
         edits_of(edits_, Pass::host).restore(tokens, function.start, function.body + 1);
     }
+    for (const ArrayDeclaration& array : on_chip_arrays(tokens))
+      rewrite_array(tokens, array, is_macro || is_inside(array, functions));
     for (LaunchSyntax launch : launches(tokens)) {
       if (is_macro) launch.callee = std::max(launch.callee, macro_body(tokens));
       if (launch.callee < launch.open) rewrite_launch(tokens, launch);
@@ -93,8 +120,55 @@ class Rewriter {
       // With main unused, the device passes generate little of the host's code.
       if (tokens.text(i) == "main" && tokens.text(i - 1) == "int" && tokens.text(i + 1) == "(") {
         for (const Pass pass : {Pass::cube, Pass::vector})
-          edits_of(edits_, pass).replace(tokens[i], "inline opsmith_unused_main");
+          edits_of(edits_, pass).replace(tokens[i], "inline main$");
       }
+    }
+  }
+
+  /// The statement that makes `name` refer to the array's storage on the chip.
+  std::string binding(std::string_view name, const ArrayDeclaration& array) {
+    if (array.is_dynamic) return fmt::format(" OPSMITH_ARRAY({}, ub, 0, 0)", name);
+    return fmt::format(" OPSMITH_ARRAY({0}, {1}, {2}ul << 32 | {3}, sizeof(opsmith_type_of_{0}))", name,
+                       array.memory, number_, ++arrays_);
+  }
+
+  /// Each core has its own copy of an array at namespace scope, so each function that uses one looks it up.
+  void collect_shared_arrays(const Tokens& tokens) {
+    const std::vector<DeviceFunction> functions = device_functions(tokens, macros_);
+    for (const ArrayDeclaration& array : on_chip_arrays(tokens)) {
+      if (is_inside(array, functions)) continue;
+      for (const std::size_t name : array.names)
+        shared_arrays_[tokens.text(name)] = binding(tokens.text(name), array);
+    }
+  }
+
+  void bind_shared_arrays(const Tokens& tokens, const DeviceFunction& function) {
+    for (const auto& [name, statement] : shared_arrays_) {
+      if (!mentions_word(tokens, function.body, function.end, name) ||
+          mentions_word(tokens, function.name, function.body, name))
+        continue;
+      for (Edits& edits : edits_) edits.prepend(tokens[function.body + 1], statement);
+    }
+  }
+
+  void rewrite_array(const Tokens& tokens, const ArrayDeclaration& array, bool is_local) {
+    for (std::size_t i = array.start; i < array.end; ++i) {
+      if (is_one_of(tokens.text(i), "extern static")) replace_everywhere(tokens[i], "");
+      for (std::size_t at = i; tokens.text(i) == "alignas" && at < tokens.skip(i + 1); ++at)
+        replace_everywhere(tokens[at], "");
+    }
+    for (Edits& edits : edits_) edits.prepend(tokens[array.start], " typedef ");
+    for (const std::size_t name : array.names) {
+      replace_everywhere(tokens[name], fmt::format("opsmith_type_of_{}", tokens.text(name)));
+      const std::string statement = is_local ? binding(tokens.text(name), array) : "";
+      for (Edits& edits : edits_) edits.append(tokens[array.end], statement);
+    }
+  }
+
+  void mark_host_only_words(const Tokens& tokens, const DeviceFunction& function) {
+    for (const auto& [statement, word] : host_only_words(tokens, function)) {
+      for (const Pass pass : {Pass::cube, Pass::vector})
+        edits_of(edits_, pass).prepend(tokens[statement], fmt::format(" opsmith_uses_{}(); ", word));
     }
   }
 
@@ -127,11 +201,12 @@ class Rewriter {
       arguments += fmt::format(", {}{}", name, is_pack ? "..." : "");
       parameters.push_back(fmt::format("decltype({0}){1} {0}", name, is_pack ? "..." : ""));
     }
+    if (const std::string_view name = tokens.text(kernel.name); launched_by_name_.contains(std::string(name)))
+      edits_of(edits_, Pass::host)
+          .replace(tokens[kernel.end], fmt::format("}} OPSMITH_DEFINE_NAMED_LAUNCH({})", name));
     // Under the kernel's own name a debugger finds the body, but that would hide a namesake that it calls.
     std::string name = tokens.spell(start_of_name(tokens, kernel.name), kernel.name + 1);
-    if (shares_body || std::any_of(&tokens[kernel.body], &tokens[kernel.end],
-                                   [&](const Token& each) { return each.text == name; }))
-      name = "opsmith_kernel";
+    if (shares_body || mentions_word(tokens, kernel.body, kernel.end, name)) name = "opsmith_kernel";
 
     for (const Pass pass : kPasses) {
       Edits& edits = edits_of(edits_, pass);
@@ -163,15 +238,30 @@ class Rewriter {
 
   const Unit& unit_;
   std::size_t number_;
+  const std::set<std::string>& launched_by_name_;
   Macros macros_;
   Mentions mentions_;
+  std::map<std::string_view, std::string> shared_arrays_;
+  std::size_t arrays_ = 0;
   AllEdits edits_;
   RewrittenUnit result_;
 };
 
 }  // namespace
 
-RewrittenUnit rewrite(const Unit& unit, std::size_t number) { return Rewriter(unit, number).run(); }
+RewrittenUnit rewrite(const Unit& unit, std::size_t number, const std::set<std::string>& launched_by_name) {
+  return Rewriter(unit, number, launched_by_name).run();
+}
+
+std::set<std::string> named_launches(const Unit& unit) {
+  constexpr std::string_view kLead = "aclrtlaunch_";
+  std::set<std::string> kernels;
+  for (const std::string& header : unit.other_includes) {
+    if (header.starts_with(kLead) && header.ends_with(".h") && !contains(header, "/"))
+      kernels.insert(header.substr(kLead.size(), header.size() - kLead.size() - 2));
+  }
+  return kernels;
+}
 
 std::string string_literal(std::string_view text) {
   std::string literal = "\"";

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,11 @@ struct RewrittenUnit {
 };
 
 /// `number` tells this unit's kernels from their namesakes in the program's other units.
-RewrittenUnit rewrite(const Unit& unit, std::size_t number);
+RewrittenUnit rewrite(const Unit& unit, std::size_t number,
+                      const std::set<std::string>& launched_by_name = {});
+
+/// The kernels whose generated header, aclrtlaunch_NAME.h, the unit includes.
+std::set<std::string> named_launches(const Unit& unit);
 
 /// As a C++ string literal.
 std::string string_literal(std::string_view text);

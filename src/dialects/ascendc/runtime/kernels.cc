@@ -99,10 +99,21 @@ OPSMITH_ENTRY void opsmith_start_kernel(unsigned long key, const char* name, abi
                     .vector_entry = entries[1],
                     .arguments = kept.data(),
                     .argument_bytes = argument_bytes,
-                    .dynamic_ub_bytes = configuration.dynamic_ub_bytes});
+                    .dynamic_ub_bytes = configuration.dynamic_ub_bytes,
+                    .return_address = configuration.return_address});
     return ACL_SUCCESS;
   });
 }
+
+OPSMITH_ENTRY void opsmith_expect_arguments(std::uint64_t wanted, std::uint64_t given) {
+  if (wanted == given) return;
+  stop("runtime-misuse", fmt::format("the kernel takes {} arguments, and is given {}", wanted, given), "",
+       configurations.back().return_address);
+}
+
+// These are reported before the program starts.
+OPSMITH_ENTRY void opsmith_uses_double() {}
+OPSMITH_ENTRY void opsmith_uses_new() {}
 
 OPSMITH_ENTRY void opsmith_device_only() {
   stop("runtime-misuse", "host code calls an __aicore__ function", "call it from a kernel",

@@ -18,14 +18,18 @@ constexpr std::uint32_t kMaxBlocks = 65535;
 const machine::Launch* launch_in_progress = nullptr;
 const abi::Kernel* kernel_in_progress = nullptr;
 
-std::string event_name(machine::Pipe from, machine::Pipe to) { return fmt::format("{}_{}", kPipeNames[from], kPipeNames[to]); }
+std::string event_name(machine::Pipe from, machine::Pipe to) {
+  return fmt::format("{}_{}", kPipeNames[from], kPipeNames[to]);
+}
 
 std::string order_pipes(machine::Pipe earlier, machine::Pipe later) {
   if (earlier == later) return fmt::format("put PipeBarrier<PIPE_{}> between them", kPipeNames[earlier]);
   return fmt::format("use SetFlag and WaitFlag<HardEvent::{}>", event_name(earlier, later));
 }
 
-std::string signal_name(std::uint8_t id) { return id < kUserSignals ? fmt::format("cross-core flag {}", id) : "its signal"; }
+std::string signal_name(std::uint8_t id) {
+  return id < kUserSignals ? fmt::format("cross-core flag {}", id) : "its signal";
+}
 
 machine::Architecture describe_chip(const RunSettings& settings) {
   const Chip& chip = settings.chip;
@@ -35,16 +39,20 @@ machine::Architecture describe_chip(const RunSettings& settings) {
   };
   machine::Architecture architecture = {
       .pipes = kPipeNames,
-      .memories = {memory(Memory::ub, chip.ub_kib, 32), memory(Memory::l1, chip.l1_kib, 32), memory(Memory::l0a, chip.l0a_kib, 512),
-                   memory(Memory::l0b, chip.l0b_kib, 512), memory(Memory::l0c, chip.l0c_kib, 64), memory(Memory::bias, 1, 64),
+      .memories = {memory(Memory::ub, chip.ub_kib, 32), memory(Memory::l1, chip.l1_kib, 32),
+                   memory(Memory::l0a, chip.l0a_kib, 512), memory(Memory::l0b, chip.l0b_kib, 512),
+                   memory(Memory::l0c, chip.l0c_kib, 64), memory(Memory::bias, 1, 64),
                    memory(Memory::fixpipe, 2, 64), memory(Memory::registers, kRegisterBytes / 1024.0, 1)},
-      .cores = {{{"cube core", static_cast<std::uint32_t>(chip.cube_cores)}, {"vector core", static_cast<std::uint32_t>(chip.vector_cores)}}},
+      .cores = {{{"cube core", static_cast<std::uint32_t>(chip.cube_cores)},
+                 {"vector core", static_cast<std::uint32_t>(chip.vector_cores)}}},
       .shared_memory = "GM",
       .remedies = {order_pipes, event_name, signal_name,
-                   "give each core its own range, or order the two with SyncAll or CrossCoreSetFlag and CrossCoreWaitFlag; to sum, use SetAtomicAdd on both",
+                   "give each core its own range, or order the two with SyncAll or CrossCoreSetFlag and "
+                   "CrossCoreWaitFlag; to sum, use SetAtomicAdd on both",
                    "DataCacheCleanAndInvalid",
                    "split the output among cores at multiples of 64 bytes, or write it with DataCopyPad",
-                   "give unitFlag 2 to each Mmad but the last, and 3 to the last and to a Fixpipe that covers the same area"}};
+                   "give unitFlag 2 to each Mmad but the last, and 3 to the last and to a Fixpipe that "
+                   "covers the same area"}};
   if (settings.auto_sync) {
     architecture.cores[1].self_ordered_pipes = 1 << PIPE_V;
     architecture.cores[1].scalar_ordered_pipes = 1 << PIPE_V | 1 << PIPE_MTE2 | 1 << PIPE_MTE3;
@@ -68,19 +76,25 @@ OPSMITH_ENTRY void opsmith_launch(const opsmith::abi::Kernel& kernel) {
   using namespace opsmith;
   using namespace opsmith::ascendc;
   static const auto* const architecture = new machine::Architecture(describe_chip(machine::run_settings()));
-  const auto refuse = [&, at = machine::address_of(__builtin_return_address(0))](const char* rule, const std::string& why) {
-    machine::log_fault({rule, Severity::error, why, "", {{at}}, kernel.name});
+  const auto refuse = [&](const char* rule, const std::string& why) {
+    machine::log_fault({rule, Severity::error, why, "", {{kernel.return_address}}, kernel.name});
   };
   if (kernel.blocks == 0 || kernel.blocks > kMaxBlocks)
-    return refuse("invalid-argument", fmt::format("a launch has 1 to {} blocks, not {}", kMaxBlocks, kernel.blocks));
-  const std::uint64_t ub_bytes = std::uint64_t{kernel.static_ub_bytes} + kernel.dynamic_ub_bytes;
+    return refuse("invalid-argument",
+                  fmt::format("a launch has 1 to {} blocks, not {}", kMaxBlocks, kernel.blocks));
+  const std::uint64_t ub_bytes = kernel.dynamic_ub_bytes;
   if (ub_bytes > architecture->memories[0].bytes)
-    return refuse("capacity", fmt::format("the kernel's arrays need {} bytes of UB, which has {}", ub_bytes, architecture->memories[0].bytes));
+    return refuse("capacity", fmt::format("the launch asks for {} bytes of UB, which has {}", ub_bytes,
+                                          architecture->memories[0].bytes));
   const Address arguments = machine::address_of(kernel.arguments);
   const machine::Launch launch = {
-      kernel.name, kernel.blocks, {kernel.cube_cores_per_block, kernel.vector_cores_per_block},
+      kernel.name,
+      kernel.blocks,
+      {kernel.cube_cores_per_block, kernel.vector_cores_per_block},
       {arguments, arguments + kernel.argument_bytes},
-      [&](machine::Core& core) { (core.place().kind == 0 ? kernel.cube_entry : kernel.vector_entry)(kernel.arguments); },
+      [&](machine::Core& core) {
+        (core.place().kind == 0 ? kernel.cube_entry : kernel.vector_entry)(kernel.arguments);
+      },
       set_built_ins};
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);

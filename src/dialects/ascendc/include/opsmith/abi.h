@@ -47,17 +47,13 @@ struct Kernel {
   void (*vector_entry)(const void* arguments);
   const void* arguments;
   std::uint64_t argument_bytes;
-  std::uint32_t
-      static_ub_bytes;  ///< Taken by `__ubuf__` arrays at the start of UB. Allocators begin after them.
   std::uint32_t dynamic_ub_bytes;
+  std::uintptr_t return_address;  ///< Of the `<<<>>>`.
 };
 
 }  // namespace opsmith::abi
 
 OPSMITH_ENTRY void opsmith_launch(const opsmith::abi::Kernel& kernel);
-
-/// Where this core's memory begins.
-OPSMITH_ENTRY std::uintptr_t opsmith_memory_start(opsmith::abi::Memory memory);
 
 /// Ends the program: "`what` is not supported yet", at the caller's line.
 OPSMITH_ENTRY void opsmith_unsupported(const char* what);

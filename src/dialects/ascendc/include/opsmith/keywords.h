@@ -7,6 +7,7 @@
 
 #include "opsmith/abi.h"
 #include "opsmith/launch.h"
+#include "opsmith/named_launch.h"
 #include "opsmith/numbers.h"
 
 // Markers. opsmith reads them before the compiler does.

@@ -18,7 +18,10 @@ struct KernelKind {
 
 constexpr unsigned long key_of(unsigned long unit, const char* signature) {
   unsigned long key = 0xCBF29CE484222325 + unit;
-  while (*signature) key = (key ^ static_cast<unsigned char>(*signature++)) * 0x100000001B3;
+  for (; *signature; ++signature) {
+    // The device passes rename main to main$, which shows where a template argument is local to it.
+    if (*signature != '$') key = (key ^ static_cast<unsigned char>(*signature)) * 0x100000001B3;
+  }
   return key;
 }
 
@@ -31,8 +34,20 @@ OPSMITH_ENTRY bool opsmith_configure(std::uint32_t blocks, std::uint32_t dynamic
 OPSMITH_ENTRY void opsmith_start_kernel(unsigned long key, const char* name, opsmith::abi::KernelKind kind,
                                         const void* arguments, std::uint64_t argument_bytes);
 
+/// Ends the program unless the launch being configured has as many arguments as its kernel.
+OPSMITH_ENTRY void opsmith_expect_arguments(std::uint64_t wanted, std::uint64_t given);
+
 /// Ends the program: host code has called a device function.
 OPSMITH_ENTRY __attribute__((noreturn)) void opsmith_device_only();
+
+// Marks on statements, where optimisation might leave no other trace. opsmith looks for them in what kernels
+// reach.
+OPSMITH_ENTRY void opsmith_uses_double();
+OPSMITH_ENTRY void opsmith_uses_new();
+
+/// The storage of an array such as `__ubuf__ float x[64]`. Declaration 0 is the launch's dynamic UB.
+OPSMITH_ENTRY void* opsmith_place_array(opsmith::abi::Memory memory, unsigned long declaration,
+                                        std::uint64_t bytes);
 
 namespace opsmith::abi {
 
@@ -116,6 +131,11 @@ OPSMITH_API bool configure(std::uint32_t blocks, Bytes dynamic_ub_bytes = 0, con
 }  // namespace opsmith::abi
 
 #define OPSMITH_LAUNCH(...) ::opsmith::abi::configure(__VA_ARGS__) ? (void)0:
+
+// The declaration itself has become a typedef of opsmith_type_of_NAME.
+#define OPSMITH_ARRAY(name, memory, declaration, bytes) \
+  auto& name = *static_cast<opsmith_type_of_##name*>(   \
+      opsmith_place_array(::opsmith::abi::Memory::memory, declaration, bytes));
 
 #define OPSMITH_UNWRAP(...) __VA_ARGS__
 #define OPSMITH_KEY(unit) \

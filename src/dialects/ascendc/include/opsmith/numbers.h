@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <type_traits>
 
 #include "base/small_float.h"
@@ -101,3 +102,52 @@ template <typename T>
 inline constexpr bool kIsNumber = kElementOf<T> != Element::other || std::is_enum_v<T>;
 
 }  // namespace opsmith::abi
+
+// A built-in half converts to float, double and the integers equally well, so these calls would be ambiguous.
+#define OPSMITH_IF_HALF typename Half, typename = std::enable_if_t<std::is_same_v<Half, half>>
+#define OPSMITH_HALF_AS_FLOAT(name, built_in)               \
+  template <OPSMITH_IF_HALF>                                \
+  OPSMITH_API auto name(Half value) {                       \
+    return __builtin_##built_in(static_cast<float>(value)); \
+  }
+
+namespace std {
+
+OPSMITH_HALF_AS_FLOAT(abs, fabsf)
+OPSMITH_HALF_AS_FLOAT(fabs, fabsf)
+OPSMITH_HALF_AS_FLOAT(sqrt, sqrtf)
+OPSMITH_HALF_AS_FLOAT(exp, expf)
+OPSMITH_HALF_AS_FLOAT(log, logf)
+OPSMITH_HALF_AS_FLOAT(sin, sinf)
+OPSMITH_HALF_AS_FLOAT(cos, cosf)
+OPSMITH_HALF_AS_FLOAT(tanh, tanhf)
+OPSMITH_HALF_AS_FLOAT(erf, erff)
+OPSMITH_HALF_AS_FLOAT(floor, floorf)
+OPSMITH_HALF_AS_FLOAT(ceil, ceilf)
+OPSMITH_HALF_AS_FLOAT(round, roundf)
+OPSMITH_HALF_AS_FLOAT(isnan, isnan)
+OPSMITH_HALF_AS_FLOAT(isinf, isinf)
+OPSMITH_HALF_AS_FLOAT(isfinite, isfinite)
+
+template <typename Traits, OPSMITH_IF_HALF>
+OPSMITH_API basic_ostream<char, Traits>& operator<<(basic_ostream<char, Traits>& out, Half value) {
+  return out << static_cast<float>(value);
+}
+
+}  // namespace std
+
+#ifndef __NPU_ARCH__
+namespace opsmith::abi {
+
+template <typename T>
+inline constexpr bool kIsSmallFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
+
+}  // namespace opsmith::abi
+
+/// `...` would pass these types on as they are, and not as the double that `%f` expects.
+template <typename... Args, typename = std::enable_if_t<(opsmith::abi::kIsSmallFloat<Args> || ...)>>
+OPSMITH_API int printf(const char* format, Args... args) {
+  return __builtin_printf(
+      format, static_cast<std::conditional_t<opsmith::abi::kIsSmallFloat<Args>, float, Args>>(args)...);
+}
+#endif

@@ -32,7 +32,6 @@ OPSMITH_ENTRY std::int8_t opsmith_take_event_id(AscendC::HardEvent event, bool r
 OPSMITH_ENTRY void opsmith_release_event_id(AscendC::HardEvent event, std::int8_t id);
 /// What nothing has been given yet.
 OPSMITH_ENTRY opsmith::abi::Buffer opsmith_free_memory(opsmith::abi::Memory memory);
-OPSMITH_ENTRY std::uint32_t opsmith_first_free_offset(opsmith::abi::Memory memory);
 
 namespace opsmith::abi {
 
@@ -143,7 +142,6 @@ class TBufPool : public opsmith::abi::Allocator {
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
  public:
-  OPSMITH_API LocalMemAllocator() : next_(opsmith_first_free_offset(opsmith::abi::memory_of(hardware))) {}
 
   OPSMITH_API std::uint32_t GetCurAddr() const { return next_; }
 
@@ -181,7 +179,7 @@ class LocalMemAllocator {
   }
 
  private:
-  std::uint32_t next_;
+  std::uint32_t next_ = 0;
 };
 
 template <typename T, TPosition pos>

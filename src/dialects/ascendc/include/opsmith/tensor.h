@@ -18,7 +18,7 @@ OPSMITH_ENTRY std::uint64_t opsmith_get_value(std::uintptr_t address, std::uintp
 OPSMITH_ENTRY void opsmith_set_value(std::uintptr_t address, std::uintptr_t start, std::uintptr_t end,
                                      std::uint32_t bytes, std::uint64_t bits);
 
-/// The same as opsmith_memory_start plus `offset`; reports a buffer that does not fit.
+/// The address of `offset` in this core's memory; reports a buffer that does not fit.
 OPSMITH_ENTRY std::uintptr_t opsmith_place_tensor(opsmith::abi::Memory memory, std::uint64_t offset,
                                                   std::uint64_t bytes);
 

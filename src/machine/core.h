@@ -54,6 +54,16 @@ enum class Caching : std::uint8_t {
   uncached,  ///< May be a flag too.
 };
 
+/// Scalar accesses by one line to adjoining addresses. Observers see them as one instruction, before anything
+/// else is issued.
+struct ScalarRun {
+  Span span;
+  Span tensor;
+  Site site;
+  bool write = false;
+  Address free_until = 0;  ///< It can grow so far with no look at the others.
+};
+
 /// A core as a dialect drives it. Only the core's own fiber calls these, and any of them may suspend it.
 class Core {
  public:
@@ -78,8 +88,17 @@ class Core {
   virtual void receive(std::uint8_t id, Pipe pipe, Site site) = 0;
 
   /// Announces a load or store of device memory, which the caller then makes, unless this returns false.
-  virtual bool scalar_access(Span span, bool write, Site site, Caching caching = Caching::cached,
-                             Span tensor = {}) = 0;
+  [[gnu::always_inline]] bool scalar_access(Span span, bool write, Site site,
+                                            Caching caching = Caching::cached, Span tensor = {}) {
+    ScalarRun& run = runs_[run_of(site)];
+    if (run.site.return_address != site.return_address || span.end > run.free_until ||
+        span.start < run.span.start || span.start > run.span.end || run.write != write ||
+        run.tensor.start != tensor.start) {
+      return new_scalar_access({span, tensor, site, write}, caching);
+    }
+    if (span.end > run.span.end) run.span.end = span.end;
+    return true;
+  }
   /// Writes back and forgets these lines of the scalar unit's cache; all lines for an empty span.
   virtual void flush_cache(Span span, Site site) = 0;
 
@@ -97,17 +116,26 @@ class Core {
   /// A `T` of this core's own, new for each block.
   template <typename T>
   T& state() {
-    std::shared_ptr<void>& slot = states_[kSlot<T>];
-    if (!slot) slot = std::make_shared<T>();
-    return *static_cast<T*>(slot.get());
+    void* existing = states_[kSlot<T>].get();
+    return existing ? *static_cast<T*>(existing) : new_state<T>();
   }
 
  protected:
+  virtual bool new_scalar_access(const ScalarRun& access, Caching caching) = 0;
+  std::uint8_t& run_of(Site site) { return run_by_site_[site.return_address / 4 % run_by_site_.size()]; }
+
+  template <typename T>
+  [[gnu::noinline]] T& new_state() {
+    return *static_cast<T*>((states_[kSlot<T>] = std::make_shared<T>()).get());
+  }
+
   static std::size_t next_slot();
 
   template <typename T>
   static inline const std::size_t kSlot = next_slot();
 
+  std::array<ScalarRun, 8> runs_;
+  std::array<std::uint8_t, 256> run_by_site_ = {};  ///< A guess.
   Place place_;
   std::array<Span, kMaxMemories> memories_ = {};
   std::array<std::shared_ptr<void>, 32> states_;

@@ -44,11 +44,11 @@ void Engine::run_block() {
   invalidated_lines_.clear();
   gates_.clear();
   if (std::exchange(flags_set_, 0) > 0) flags_ = {};
-  for (const auto& observer : observers) observer->begin_block();
+  for (const auto& observer : observers.all) observer->begin_block();
   stage_.launch.body(*this);
   drain({last_site_.return_address, "the end of the kernel"});
   flush_cache({}, last_site_);
-  for (const auto& observer : observers) observer->end_block();
+  for (const auto& observer : observers.all) observer->end_block();
   states_ = {};
   state_ = State::idle;
 }

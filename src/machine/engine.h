@@ -76,7 +76,7 @@ class Engine final : public Core {
   void drain(Site site) override;
   void send(const Signal& signal, Pipe pipe, Site site) override;
   void receive(std::uint8_t id, Pipe pipe, Site site) override;
-  bool scalar_access(Span span, bool write, Site site, Caching caching, Span tensor) override;
+
   void flush_cache(Span span, Site site) override;
   void report(Fault fault) override;
   void halt() override;
@@ -102,7 +102,7 @@ class Engine final : public Core {
   [[nodiscard]] std::uint64_t instructions() const { return instructions_; }
   [[nodiscard]] Site last_site() const { return last_site_; }
   [[nodiscard]] const std::list<Pending>& queue(Pipe pipe) const { return queues_[pipe]; }
-  std::vector<std::unique_ptr<Observer>> observers;
+  Observers observers;
   std::vector<SentSignal> outbox;
 
   // For observers.
@@ -125,14 +125,7 @@ class Engine final : public Core {
   void acquire(Pipe pipe, const Knowledge& knowledge);
 
  private:
-  /// Scalar accesses by one line to adjoining addresses. They are shown to observers together, before
-  /// anything else is issued.
-  struct Run {
-    Span span;
-    Span tensor;
-    Site site;
-    bool write;
-  };
+  using Run = ScalarRun;
 
   /// The extra id serves `order`.
   using Flags = std::array<std::vector<Clock>, kEventIds + 1>;
@@ -160,9 +153,11 @@ class Engine final : public Core {
   [[nodiscard]] Clock completion(Pipe pipe) const;
   void scalar_learnt() { uninformed_ = UINT8_MAX; }
 
+  bool new_scalar_access(const Run& access, Caching caching) override;
   bool rare_scalar_access(const Run& run, Caching caching);
-  void open_run(const Run& run);
+
   void close_runs();
+  void set_free_range(Run& run);
   void show(const Run& run, Route route, bool reads_flag);
   void read_flag(const Run& run, Route route);
   [[nodiscard]] bool is_fresh(Address address);
@@ -193,7 +188,6 @@ class Engine final : public Core {
   std::uint32_t signals_sent_ = 0;
   std::array<Footprint, kMaxOperands> footprints_;
 
-  std::array<Run, 8> runs_;
   std::size_t open_runs_ = 0;
   std::vector<Address> invalidated_lines_;  ///< And not read since.
   std::vector<Address> lines_since_flush_;  ///< Read since the whole cache was invalidated.

@@ -60,11 +60,33 @@ class Observer {
   virtual void settle() {}
 };
 
+/// A core's observers. The frequent hooks are called only on those that override them.
+struct Observers {
+  std::vector<std::unique_ptr<Observer>> all;
+  std::vector<Observer*> on_event;
+  std::vector<Observer*> admits;
+  std::vector<Observer*> before;
+  std::vector<Observer*> after;
+
+  template <typename T, typename... Arguments>
+  T& add(Arguments&... arguments) {
+    auto* observer = static_cast<T*>(all.emplace_back(std::make_unique<T>(arguments...)).get());
+    const auto add_if_own = [&]<typename Hook, typename Owner>(std::vector<Observer*>& list, Hook Owner::*) {
+      if (!std::is_same_v<Owner, Observer>) list.push_back(observer);
+    };
+    add_if_own(on_event, &T::on_event);
+    add_if_own(admits, &T::admits);
+    add_if_own(before, &T::before);
+    add_if_own(after, &T::after);
+    return *observer;
+  }
+};
+
 /// Makes the observers of one launch, and owns what they share.
 class Watch {
  public:
   virtual ~Watch() = default;
-  virtual std::unique_ptr<Observer> observe(Engine& engine) = 0;
+  virtual void observe(Engine& engine, Observers& observers) = 0;
   /// After every observer has settled.
   virtual void end_window() {}
   virtual void end_launch() {}
@@ -73,7 +95,7 @@ class Watch {
 /// For observers that share nothing.
 template <typename T>
 class SimpleWatch : public Watch {
-  std::unique_ptr<Observer> observe(Engine& engine) override { return std::make_unique<T>(engine); }
+  void observe(Engine& engine, Observers& observers) override { observers.add<T>(engine); }
 };
 
 }  // namespace opsmith::machine

@@ -50,13 +50,13 @@ void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, b
                      {++issued_[lane], place_.agent, lane},
                      route,
                      reads_flag};
-  for (const auto& observer : observers) {
+  for (Observer* observer : observers.admits) {
     if (!observer->admits(turn)) return;
   }
   fuel_ -= static_cast<std::int64_t>(std::max(bytes / 64, instruction.multiply_adds / 4096));
-  for (const auto& observer : observers) observer->before(turn);
+  for (Observer* observer : observers.before) observer->before(turn);
   if (instruction.operation->execute) perform(instruction);
-  for (const auto& observer : observers) observer->after(turn);
+  for (Observer* observer : observers.after) observer->after(turn);
 }
 
 bool Engine::try_work(const Instruction& instruction) {
@@ -138,7 +138,7 @@ void Engine::settle() {
   settling_ = false;
   if (queued_ < queued) wake();
   stage_.anyone_polls = stage_.anyone_polls || polling_.has_polled();
-  for (const auto& observer : observers) observer->settle();
+  for (const auto& observer : observers.all) observer->settle();
 }
 
 void Engine::enqueue(Pipe pipe, Pending pending) {
@@ -191,13 +191,13 @@ void Engine::issue(Instruction instruction) {
 
 void Engine::set_event(Event event, Site site) {
   begin_call(site, 4);
-  for (const auto& observer : observers) observer->on_event(event, true, site);
+  for (Observer* observer : observers.on_event) observer->on_event(event, true, site);
   submit(event.from, Type::set, site, event);
 }
 
 void Engine::wait_event(Event event, Site site) {
   begin_call(site, 4);
-  for (const auto& observer : observers) observer->on_event(event, false, site);
+  for (Observer* observer : observers.on_event) observer->on_event(event, false, site);
   submit(event.to, Type::wait, site, event);
 }
 
@@ -205,7 +205,7 @@ void Engine::order(Pipe earlier, Pipe later, Site site) {
   begin_call(site, 4);
   const Event event = {earlier, later, kEventIds};
   if (earlier == later) {
-    for (const auto& observer : observers) observer->on_barrier(earlier, site);
+    for (const auto& observer : observers.all) observer->on_barrier(earlier, site);
     return submit(earlier, Type::barrier, site, event);
   }
   submit(earlier, Type::set, site, event);

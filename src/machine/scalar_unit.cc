@@ -36,15 +36,11 @@ void Engine::show(const Run& run, Route route, bool reads_flag) {
 void Engine::close_runs() {
   const std::span runs(runs_.data(), std::exchange(open_runs_, 0));
   for (const bool write : {false, true}) {
-    for (const Run& run : runs) {
+    for (Run& run : runs) {
+      run.free_until = 0;
       if (run.write == write) show(run, Route::cache, false);
     }
   }
-}
-
-void Engine::open_run(const Run& run) {
-  if (open_runs_ == runs_.size()) close_runs();
-  runs_[open_runs_++] = run;
 }
 
 bool Engine::is_fresh(Address address) {
@@ -74,14 +70,8 @@ void Engine::read_flag(const Run& run, Route route) {
   show(run, route, true);
 }
 
+/// Returns whether it has dealt with the access.
 bool Engine::rare_scalar_access(const Run& run, Caching caching) {
-  const bool shared = in_shared_memory(run.span.start);
-  const Route route = caching == Caching::uncached ? Route::direct : Route::cache;
-  if (!on_device(run.span.start)) {
-    close_runs();
-    show(run, route, false);
-    return false;
-  }
   if (run.write && peeking_) pause(State::ready, run.site);
   // The event that the compiler puts here would wait for queued work on the same bytes.
   for (Pipe pipe = 0; pipe < kMaxPipes && queued_ > 0; ++pipe) {
@@ -89,43 +79,60 @@ bool Engine::rare_scalar_access(const Run& run, Caching caching) {
     while ((kind().scalar_ordered_pipes >> pipe & 1) != 0 && std::ranges::any_of(queues_[pipe], conflicts))
       pause(State::blocked, run.site);
   }
-  if (shared && !run.write && (is_fresh(run.span.start) || caching != Caching::cached)) {
+  const Route route = caching == Caching::uncached ? Route::direct : Route::cache;
+  if (in_shared_memory(run.span.start) && !run.write &&
+      (is_fresh(run.span.start) || caching != Caching::cached)) {
     read_flag(run, route);
-  } else if (caching == Caching::uncached) {
-    close_runs();
-    show(run, route, false);
-  } else {
-    if (!run.write && std::any_of(runs_.begin(), runs_.begin() + open_runs_, [&](const Run& open) {
-          return open.write && open.span.overlaps(run.span);
-        })) {
-      close_runs();
-    }
-    open_run(run);
+    return true;
   }
+  if (caching != Caching::uncached && on_device(run.span.start)) return false;
+  close_runs();
+  show(run, route, false);
   return true;
 }
 
-bool Engine::scalar_access(Span span, bool write, Site site, Caching caching, Span tensor) {
+/// A load must not grow into what has been stored, nor a store past the end of a load.
+void Engine::set_free_range(Run& run) {
+  run.free_until = device_start + kDeviceBytes;
+  for (const Run& other : std::span(runs_.data(), open_runs_)) {
+    if (other.write == run.write || other.span.end + (run.write ? 1 : 0) <= run.span.end) continue;
+    run.free_until = std::min(run.free_until, run.write ? other.span.end : other.span.start);
+  }
+  run_of(run.site) = &run - runs_.data();
+}
+
+bool Engine::new_scalar_access(const Run& access, Caching caching) {
+  const Span span = access.span;
   const bool may_be_flag =
-      caching != Caching::cached || (!write && (all_invalidated_ || !invalidated_lines_.empty()));
-  if (may_be_flag || (write && peeking_) || queued_ > 0 || !on_device(span.start))
-    return rare_scalar_access({span, tensor, site, write}, caching);
+      caching != Caching::cached || (!access.write && (all_invalidated_ || !invalidated_lines_.empty()));
+  const bool is_rare = (may_be_flag && !on_chip(span.start)) || (access.write && peeking_) || queued_ > 0 ||
+                       !on_device(span.start);
+  if (is_rare && rare_scalar_access(access, caching)) return on_device(span.start);
   Run* own = nullptr;
   for (Run& run : std::span(runs_.data(), open_runs_)) {
-    if (!write && run.write && run.span.overlaps(span)) {
+    if (!access.write && run.write && run.span.overlaps(span)) {
       // The store's own check covers a load of what it stored.
-      return run.span.covers(span) || rare_scalar_access({span, tensor, site, write}, caching);
+      if (run.span.covers(span)) return true;
+      close_runs();
+      own = nullptr;
+      break;
     }
-    if (run.site.return_address == site.return_address && span.start <= run.span.end &&
-        run.span.start <= span.end && run.write == write && run.tensor.start == tensor.start) {
+    if (run.site.return_address == access.site.return_address && span.start <= run.span.end &&
+        run.span.start <= span.end && run.write == access.write && run.tensor.start == access.tensor.start) {
       own = &run;
     }
   }
-  if (own) {
-    own->span = {std::min(own->span.start, span.start), std::max(own->span.end, span.end)};
-  } else {
-    open_run({span, tensor, site, write});
+  for (Run& run : std::span(runs_.data(), open_runs_)) {
+    if (run.write != access.write && span.end >= run.span.end)
+      run.free_until = std::min(run.free_until, access.write ? span.start : span.end);
   }
+  if (!own) {
+    if (open_runs_ == runs_.size()) close_runs();
+    own = &(runs_[open_runs_++] = access);
+  }
+  own->span.start = std::min(own->span.start, span.start);
+  own->span.end = std::max(own->span.end, span.end);
+  if (!is_rare) set_free_range(*own);
   return true;
 }
 
@@ -148,7 +155,7 @@ void Engine::flush_cache(Span span, Site site) {
   }
   clocks_[kScalar].own[kPromptLane] = ++issued_[kPromptLane];
   scalar_learnt();
-  for (const auto& observer : observers)
+  for (const auto& observer : observers.all)
     observer->on_flush(span, {issued_[kPromptLane], place_.agent, kPromptLane});
 }
 

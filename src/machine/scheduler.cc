@@ -64,7 +64,7 @@ Scheduler::Scheduler(Stage& stage) : stage_(stage), signals_(stage) {
   for (std::size_t kind = 0; kind < kCoreKinds; ++kind) {
     for (std::uint32_t i = 0; i < groups * launch.cores_per_block[kind]; ++i) {
       Engine& core = *cores_.emplace_back(std::make_unique<Engine>(stage, cores_.size(), kind));
-      for (const auto& watch : watches_) core.observers.push_back(watch->observe(core));
+      for (const auto& watch : watches_) watch->observe(core, core.observers);
       groups_[i / launch.cores_per_block[kind]].cores.push_back(&core);
     }
   }

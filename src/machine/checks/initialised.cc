@@ -10,20 +10,12 @@
 #include <map>
 
 #include "base/text.h"
-#include "machine/checks/bit_map.h"
 #include "machine/checks/checks.h"
+#include "machine/checks/twin.h"
 #include "machine/process.h"
 
 namespace opsmith::machine {
 namespace {
-
-const BitMap initialised(0);
-/// Of bytes that are not initialised: whether they were computed from garbage, so that the twin holds their
-/// other value. The rest were never written.
-const BitMap tainted(1);
-
-/// NaN in every floating type, and large in every integer. Memory itself starts as zeros.
-constexpr std::uint64_t kTwinGarbage = 0x7FFF7FFF7FFF7FFF;
 
 struct Store {
   Address start;
@@ -55,55 +47,6 @@ Stores& stores() {
   return *instance;
 }
 
-/// 0xFF for each set bit.
-std::uint64_t byte_mask(std::uint8_t bits) {
-  const std::uint64_t spread = bits * 0x0101010101010101ULL & 0x8040201008040201ULL;
-  return ((spread + 0x7F7F7F7F7F7F7F7FULL) >> 7 & 0x0101010101010101ULL) * 0xFF;
-}
-
-std::uint64_t word_at(Address address) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, pointer_to(address), 8);
-  return word;
-}
-
-void prepare_twin(Span span) {
-  const Address first_bad = initialised.find(span, false);
-  std::memcpy(pointer_to(twin_of(span.start)), pointer_to(span.start), first_bad - span.start);
-  span.start = first_bad;
-  for (Address group = span.start / 8 * 8; group < span.end && !span.empty(); group += 8) {
-    const std::uint64_t good = byte_mask(initialised.eight(group));
-    const std::uint64_t kept = byte_mask(tainted.eight(group));
-    const std::uint64_t word =
-        (word_at(group) & good) | (~good & ((word_at(twin_of(group)) & kept) | (kTwinGarbage & ~kept)));
-    // Bytes outside the span may be another core's.
-    if (mask_within(span, group) == 0xFF) {
-      std::memcpy(pointer_to(twin_of(group)), &word, 8);
-    } else {
-      const Span part = {std::max(group, span.start), std::min(group + 8, span.end)};
-      std::memcpy(pointer_to(twin_of(part.start)), pointer_to(address_of(&word) + part.start - group),
-                  part.bytes());
-    }
-  }
-}
-
-/// Returns the stretch in which the twin differs.
-Span compare_with_twin(Span span) {
-  Span bad = {span.end, span.start};
-  for (Address group = span.start / 8 * 8; group < span.end; group += 8) {
-    const std::uint64_t difference = word_at(group) ^ word_at(twin_of(group));
-    const std::uint64_t high_bits =
-        (((difference & 0x7F7F7F7F7F7F7F7FULL) + 0x7F7F7F7F7F7F7F7FULL) | difference) & 0x8080808080808080ULL;
-    const std::uint8_t mask = mask_within(span, group);
-    const auto differs = static_cast<std::uint8_t>((high_bits * 0x0002040810204081ULL >> 56) & mask);
-    initialised.assign_eight(group, mask, ~differs);
-    if (differs == 0) continue;
-    tainted.assign_eight(group, differs, 0xFF);
-    bad = {std::min(bad.start, std::max(group, span.start)), std::min(group + 8, span.end)};
-  }
-  return bad;
-}
-
 bool is_known_good(const Footprint& footprint) {
   return footprint.allocation &&
          footprint.hull.end <= footprint.allocation->initialised_end.load(std::memory_order_relaxed);
@@ -116,7 +59,7 @@ void lower_mark(Allocation& allocation, Address address) {
 }
 
 void raise_mark(Allocation& allocation) {
-  allocation.initialised_end = initialised.find(
+  allocation.initialised_end = kInitialised.find(
       {allocation.initialised_end, std::max<Address>(allocation.initialised_end, allocation.span.end)},
       false);
 }
@@ -135,7 +78,7 @@ class Initialisation : public Observer {
       if ((instruction.operands[i].use == Use::write && !combines) || is_known_good(turn.footprints[i]))
         continue;
       for_each_span(instruction.operands[i].region,
-                    [&](Span span) { on_twin_ = on_twin_ || initialised.find(span, false) < span.end; });
+                    [&](Span span) { on_twin_ = on_twin_ || kInitialised.find(span, false) < span.end; });
     }
     if (!on_twin_) return;
     if (instruction.operation->kind == Kind::scalar) return report_load(turn);
@@ -164,7 +107,7 @@ class Initialisation : public Observer {
         for_each_span(operand.region,
                       [&](Span span) { follow(compare_with_twin(span), footprint, turn.instruction.site); });
       } else if (!is_known_good(footprint)) {
-        for_each_span(operand.region, [](Span span) { initialised.assign(span, true); });
+        for_each_span(operand.region, [](Span span) { kInitialised.assign(span, true); });
       }
     }
   }
@@ -172,8 +115,8 @@ class Initialisation : public Observer {
   void end_block() override {
     for (std::size_t i = 0; i < kMaxMemories; ++i) {
       const Span written = {core_.memory(i).start, std::exchange(written_end_[i], 0)};
-      initialised.assign(written, false);
-      if (any_taint_) tainted.assign(written, false);
+      kInitialised.assign(written, false);
+      if (any_taint_) kTainted.assign(written, false);
     }
     any_taint_ = false;
   }
@@ -197,7 +140,7 @@ class Initialisation : public Observer {
     reported_.push_back(site.return_address);
     const char* memory = footprint.allocation ? core_.architecture().shared_memory
                                               : core_.architecture().memories[footprint.memory].name;
-    const bool computed = tainted.at(initialised.find(footprint.hull, false));
+    const bool computed = kTainted.at(kInitialised.find(footprint.hull, false));
     core_.report({"uninitialized",
                   Severity::error,
                   fmt::format("{} reads {} that {}", site.name, memory,
@@ -222,8 +165,8 @@ void for_each_stored_garbage(Span span, const Visit& visit) {
   for (auto store = by_end.upper_bound(span.start); store != by_end.end() && store->second.start < span.end;
        ++store) {
     const Span part = {std::max(span.start, store->second.start), std::min(span.end, store->first)};
-    for (Address at = initialised.find(part, false); at < part.end; ++at) {
-      if (!initialised.at(at) && tainted.at(at)) visit(at, store->second);
+    for (Address at = kInitialised.find(part, false); at < part.end; ++at) {
+      if (!kInitialised.at(at) && kTainted.at(at)) visit(at, store->second);
     }
   }
 }
@@ -256,9 +199,9 @@ void report_garbage(Span source, Site site) {
 void copy_state(Address to, Span source) {
   // Gathered first, as the two may overlap.
   std::vector<Span> good;
-  for (Address at = initialised.find(source, true); at < source.end;
-       at = initialised.find({good.back().end, source.end}, true))
-    good.push_back({at, initialised.find({at, source.end}, false)});
+  for (Address at = kInitialised.find(source, true); at < source.end;
+       at = kInitialised.find({good.back().end, source.end}, true))
+    good.push_back({at, kInitialised.find({at, source.end}, false)});
   std::vector<std::pair<Span, Store>> garbage;
   for_each_stored_garbage(source, [&](Address at, const Store& store) {
     if (garbage.empty() || garbage.back().first.end != at) garbage.emplace_back(Span{at, at}, store);
@@ -268,10 +211,10 @@ void copy_state(Address to, Span source) {
     return Span{span.start - source.start + to, span.end - source.start + to};
   };
   forget_contents(moved(source));
-  for (const Span span : good) initialised.assign(moved(span), true);
+  for (const Span span : good) kInitialised.assign(moved(span), true);
   for (const auto& [span, store] : garbage) {
     std::memmove(pointer_to(twin_of(moved(span).start)), pointer_to(twin_of(span.start)), span.bytes());
-    tainted.assign(moved(span), true);
+    kTainted.assign(moved(span), true);
     stores().add(moved(span), store.site, store.kernel);
   }
 }
@@ -279,11 +222,11 @@ void copy_state(Address to, Span source) {
 }  // namespace
 
 void forget_contents(Span span) {
-  initialised.assign(span, false);
+  kInitialised.assign(span, false);
   const auto& by_end = stores().by_end;
   for (auto store = by_end.upper_bound(span.start); store != by_end.end() && store->second.start < span.end;
        ++store)
-    tainted.assign({std::max(span.start, store->second.start), std::min(span.end, store->first)}, false);
+    kTainted.assign({std::max(span.start, store->second.start), std::min(span.end, store->first)}, false);
   stores().erase(span);
 }
 
@@ -297,7 +240,7 @@ void follow_host_copy(Address to, Address from, std::uint64_t bytes, Site site) 
     copy_state(to, {from, from + bytes});
     lower_mark(*destination, to);
   } else if (to + bytes > destination->initialised_end) {
-    initialised.assign({to, to + bytes}, true);
+    kInitialised.assign({to, to + bytes}, true);
   }
   raise_mark(*destination);
 }

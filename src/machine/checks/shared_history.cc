@@ -153,7 +153,8 @@ void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const Sha
                     what, earlier.site.name);
     fault.fix = fmt::format("call {} on the line before reading it", architecture.remedies.flush_cache);
   }
-  stage_.findings.add(std::move(fault), later.stamp.agent, stage_.window);
+  stage_.findings.add(fault, later.stamp.agent, stage_.window);
+  stage_.findings.add(std::move(fault), earlier.stamp.agent, stage_.window + 1);
 }
 
 }  // namespace opsmith::machine

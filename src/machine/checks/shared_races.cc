@@ -14,7 +14,7 @@ using Mode = SharedAccess::Mode;
 using SharedClock = std::shared_ptr<const Clock>;
 
 /// A write of more is data, and hands on no clock.
-constexpr std::uint64_t kFlagBytes = 512;
+constexpr std::uint64_t kFlagBytes = 64;
 
 bool is_zero(const Region& region) {
   bool zero = *pointer_to<char>(region.address) == 0;
@@ -232,10 +232,8 @@ class SharedWatch : public Watch {
  public:
   explicit SharedWatch(Stage& stage) : shared_(stage) {}
 
-  std::unique_ptr<Observer> observe(Engine& engine) override {
-    auto observer = std::make_unique<SharedRaces>(engine, shared_);
-    cores_.push_back(observer.get());
-    return observer;
+  void observe(Engine& engine, Observers& observers) override {
+    cores_.push_back(&observers.add<SharedRaces>(engine, shared_));
   }
 
   void end_window() override { std::ranges::for_each(cores_, &SharedRaces::compare); }

@@ -31,7 +31,9 @@ HWY_INLINE float power_of_two(std::int32_t exponent) {
 
 /// 2^n e^r, with Taylor's series for |r| <= ln 2 / 2.
 HWY_INLINE float exponential(float given) {
-  float x = given > -104 ? given : -104;
+  // Some processors underflow very slowly, and masked scores would all do so.
+  const bool vanishes = given < -104;
+  float x = vanishes ? 0 : given;
   x = x < 89 ? x : 89;
   constexpr float kRounder = 0x1.8p23F;
   const float rounded = x * 0x1.715476p0F + kRounder;
@@ -45,7 +47,7 @@ HWY_INLINE float exponential(float given) {
       (0.5F + r * (1.0F / 6)) + r2 * ((1.0F / 24 + r * (1.0F / 120)) + r2 * (1.0F / 720 + r * (1.0F / 5040)));
   // Two factors, so that the result can overflow or be subnormal.
   const float result = (1 + (high + (r2 * rest - low))) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
-  return __builtin_isnan(given) ? given : result;
+  return __builtin_isnan(given) ? given : vanishes ? 0 : result;
 }
 
 /// x is 2^n (1 + f) with 1 + f near 1, and ln(1 + f) is 2 artanh(s) for s = f / (2 + f).

@@ -42,6 +42,7 @@ void widen_halves(void* to, const void* from, std::size_t count) {
   const hn::Rebind<hwy::float16_t, decltype(floats)> halves;
   const std::size_t step = hn::Lanes(floats);
   std::size_t i = 0;
+  HWY_UNROLL(4)
   for (; kConvertsHalves && i + step <= count; i += step) {
     const auto loaded = hn::LoadU(halves, static_cast<const hwy::float16_t*>(from) + i);
     hn::StoreU(hn::PromoteTo(floats, loaded), floats, static_cast<float*>(to) + i);
@@ -54,6 +55,7 @@ void narrow_to_halves(void* to, const void* from, std::size_t count) {
   const hn::Rebind<hwy::float16_t, decltype(floats)> halves;
   const std::size_t step = hn::Lanes(floats);
   std::size_t i = 0;
+  HWY_UNROLL(4)
   for (; kConvertsHalves && i + step <= count; i += step) {
     const auto loaded = hn::LoadU(floats, static_cast<const float*>(from) + i);
     hn::StoreU(hn::DemoteTo(halves, loaded), halves, static_cast<hwy::float16_t*>(to) + i);
@@ -205,7 +207,14 @@ HWY_INLINE float rounded_to_float(std::int64_t value, Rounding rounding) {
 
 template <typename T>
 void widen_integers(void* to, const void* from, std::size_t count, Rounding rounding) {
-  if (rounding == Rounding::nearest_even) return cast_each<T, float>(to, from, count);
+  T sizes = 0;
+  if (rounding != Rounding::nearest_even) {
+#pragma omp simd reduction(| : sizes)
+    for (std::size_t i = 0; i < count; ++i)
+      sizes |= load<T>(from, i) ^ (load<T>(from, i) >> (sizeof(T) * 8 - 1));
+  }
+  // A float holds small integers exactly.
+  if (sizes >> 24 == 0) return cast_each<T, float>(to, from, count);
   for (std::size_t i = 0; i < count; ++i) store(to, i, rounded_to_float(load<T>(from, i), rounding));
 }
 

@@ -102,9 +102,10 @@ void compute(const Elementwise& how, Types types, const Run& run) {
 
 /// Whether a loop that goes forward would store over lanes that it has yet to load.
 bool overtakes(const Operand& destination, const Operand& source) {
-  return hull_of(destination.region).overlaps(hull_of(source.region)) &&
-         (destination.region.address > source.region.address ||
-          destination.region.bytes > source.region.bytes);
+  const Region& to = destination.region;
+  const Region& from = source.region;
+  return Span{to.address, to.address + to.bytes}.overlaps({from.address, from.address + from.bytes}) &&
+         (to.address > from.address || to.bytes > from.bytes);
 }
 
 void compute_pieces(const Elementwise& how, Types types, std::span<const Operand> operands) {
@@ -149,20 +150,22 @@ void elementwise(const Instruction& instruction) {
 }
 
 void ramp(const Instruction& instruction) {
-  const auto& how = instruction.as<Ramp>();
-  const Operand& destination = instruction.operands[0];
-  make_rows(destination.region, [&](std::byte* to, std::uint32_t row) {
+  const Ramp how = instruction.as<Ramp>();
+  const Element element = instruction.operands[0].element;
+  const float first = element == Element::f16 ? fp16_to_float(how.first) : float_from_bits(how.first);
+  make_rows(instruction.operands[0].region, [&](std::byte* to, std::uint32_t row) {
+    const auto start = static_cast<std::int32_t>(row * how.row_step);
+    const auto lanes = static_cast<std::int32_t>(how.lanes);
     const auto fill = [&](auto value_at) {
-      for (std::uint32_t i = 0; i < how.lanes; ++i) store(to, i, value_at(row * how.row_step + i));
+#pragma omp simd
+      for (std::int32_t i = 0; i < lanes; ++i) store(to, i, value_at(start + i));
     };
-    switch (destination.element) {
-      case Element::f16:
-        return fill([first = fp16_to_float(how.first)](float step) { return float_to_fp16(first + step); });
-      case Element::f32:
-        return fill([first = float_from_bits(how.first)](float step) { return first + step; });
+    switch (element) {
+      case Element::f16: return fill([=](float step) { return float_to_fp16(first + step); });
+      case Element::f32: return fill([=](float step) { return first + step; });
       case Element::i16:
-      case Element::u16: return fill([&](std::uint32_t step) -> std::uint16_t { return how.first + step; });
-      default: return fill([&](std::uint32_t step) -> std::uint32_t { return how.first + step; });
+      case Element::u16: return fill([=](std::uint32_t step) -> std::uint16_t { return how.first + step; });
+      default: return fill([=](std::uint32_t step) -> std::uint32_t { return how.first + step; });
     }
   });
 }

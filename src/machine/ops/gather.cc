@@ -10,31 +10,39 @@
 namespace opsmith::machine {
 namespace {
 
-std::int64_t offset_at(const Gather& how, const std::byte* offsets, std::size_t lane) {
+std::int32_t offset_at(const Gather& how, const std::byte* offsets, std::size_t lane) {
   return static_cast<std::int32_t>(load<std::uint32_t>(offsets, lane) + how.base_bytes);
 }
 
 void locate_gathered(std::span<Operand> operands, const Instruction& instruction) {
   const Gather how = instruction.as<Gather>();
-  const Region& offsets = operands[1].region;
-  if (!is_mapped(offsets)) return;
-  std::int64_t lowest = INT64_MAX;
-  std::int64_t highest = INT64_MIN;
-  std::int64_t misaligned = 0;
-  RowBuffer buffer;
-  for (std::uint32_t row = 0; row < row_count(offsets); ++row) {
-    const std::byte* const lanes = read_row(offsets, row, buffer);
-    for (std::uint32_t i = 0; i < how.lanes; ++i) {
-      if (offsets.lanes.lane_bytes > 0 && !offsets.lanes.has(i)) continue;
-      const std::int64_t offset = offset_at(how, lanes, i);
-      lowest = std::min(lowest, offset);
-      highest = std::max(highest, offset);
-      if ((offset & (how.lane_bytes - 1)) != 0 && misaligned == 0) misaligned = offset;
-    }
-  }
+  if (!is_mapped(operands[1].region)) return;
+  std::int32_t lowest = INT32_MAX;
+  std::int32_t highest = INT32_MIN;
   const Address start = operands[2].region.address;
-  operands[3].region = {start + lowest, static_cast<std::uint64_t>(highest - lowest) + how.lane_bytes};
-  if (misaligned != 0) operands[4].region = {start + misaligned, how.lane_bytes};
+  for_each_span(operands[1].region, [&](Span span) {
+    const std::byte* const offsets = pointer_to(span.start);
+    const std::size_t count = span.bytes() / 4;
+    std::int32_t low = lowest;
+    std::int32_t high = highest;
+    std::int32_t bits = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(| : bits)
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::int32_t offset = offset_at(how, offsets, i);
+      low = offset < low ? offset : low;
+      high = offset > high ? offset : high;
+      bits |= offset;
+    }
+    lowest = low;
+    highest = high;
+    const auto is_misaligned = [&](std::int32_t offset) { return (offset & (how.lane_bytes - 1)) != 0; };
+    for (std::size_t i = 0; is_misaligned(bits) && operands[4].region.bytes == 0; ++i) {
+      const std::int32_t offset = offset_at(how, offsets, i);
+      if (is_misaligned(offset)) operands[4].region = {start + offset, how.lane_bytes};
+    }
+  });
+  operands[3].region = {start + lowest,
+                        static_cast<std::uint64_t>(std::int64_t{highest} - lowest) + how.lane_bytes};
 }
 
 template <std::size_t kBytes>

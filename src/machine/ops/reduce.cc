@@ -29,6 +29,7 @@ std::uint32_t bits_as(Element element, float value, Saturation saturation) {
 /// Some groups of one row, folded.
 struct Batch {
   const Lanes& picked;
+  std::uint32_t row;
   std::uint32_t first_lane;
   std::uint32_t width;  ///< Of each group.
   const float* lanes;
@@ -45,31 +46,43 @@ struct Batch {
   }
 };
 
-template <typename Visit>
-void fold_row(const Reduce& how, const Operand& source, std::uint32_t row, const Visit& visit) {
+/// Takes `lanes` of a row, from the lane `first`, and pads them with what changes no result.
+void load_lanes(const Reduce& how, const Operand& source, std::uint32_t row, std::uint32_t first,
+                std::uint32_t lanes, std::span<float> to) {
   RowBuffer packed;
-  const std::byte* const elements = read_row(source.region, row, packed);
-  const Lanes& picked = source.region.lanes;
   const float identity = identity_of(how.function);
+  const Lanes& picked = source.region.lanes;
+  to_floats(to.data(), source.element,
+            read_row(source.region, row, packed) + byte_size(source.element, first), lanes);
+  std::ranges::fill(to.subspan(lanes), identity);
+  for (std::uint32_t i = 0; picked.lane_bytes > 0 && i < lanes; ++i) to[i] = picked.has(i) ? to[i] : identity;
+}
+
+/// A batch is part of one long row, or several short ones, which are then visited one by one.
+template <typename Visit>
+void fold_rows(const Reduce& how, const Operand& source, const Visit& visit) {
+  const bool rounds = how.function == Function::add && source.element == Element::f16;
   // Each level of the trees follows the one below it.
   alignas(32) std::array<float, 2 * kBatchLanes> levels;
-  for (std::uint32_t at = 0; at < how.lanes; at += kBatchLanes) {
+  for (std::uint32_t row = 0, at = 0; row < row_count(source.region);) {
     const std::uint32_t lanes = std::min(kBatchLanes, how.lanes - at);
     const std::uint32_t width = std::min(how.group_lanes, std::bit_ceil(lanes));
-    std::uint32_t count = (lanes + width - 1) & ~(width - 1);
-    to_floats(levels.data(), source.element, elements + byte_size(source.element, at), lanes);
-    std::fill(levels.begin() + lanes, levels.begin() + count, identity);
-    for (std::uint32_t i = 0; picked.lane_bytes > 0 && i < lanes; ++i)
-      levels[i] = picked.has(i) ? levels[i] : identity;
+    const std::uint32_t padded = (lanes + width - 1) & ~(width - 1);
+    const std::uint32_t rows = at > 0 ? 1 : std::min(kBatchLanes / padded, row_count(source.region) - row);
+    for (std::uint32_t i = 0; i < rows; ++i)
+      load_lanes(how, source, row + i, at, lanes, {&levels[i * padded], padded});
     float* level = levels.data();
-    for (std::uint32_t left = width; left > 1; left /= 2) {
-      fold_pairs(how.function, level + count, level, count / 2);
-      level += count;
-      count /= 2;
-      if (how.function == Function::add && source.element == Element::f16)
-        round_to_halves(level, count, how.saturation);
+    std::uint32_t groups = padded;
+    for (std::uint32_t left = width; left > 1; left /= 2, groups /= 2) {
+      fold_pairs(how.function, level + rows * groups, level, rows * groups / 2);
+      level += rows * groups;
+      if (rounds) round_to_halves(level, rows * groups / 2, how.saturation);
     }
-    visit(Batch{picked, at, width, levels.data(), {level, count}});
+    for (std::uint32_t i = 0; i < rows; ++i)
+      visit(
+          Batch{source.region.lanes, row + i, at, width, &levels[i * padded], {level + i * groups, groups}});
+    at = at + lanes < how.lanes ? at + lanes : 0;
+    if (at == 0) row += rows;
   }
 }
 
@@ -142,20 +155,24 @@ void reduce_groups(const Instruction& instruction) {
   const Operand& source = instruction.operands[1];
   const bool has_total = instruction.operands.size() > 2;
   Total total(how, source.element);
-  make_rows(instruction.operands[0].region, [&](std::byte* to, std::uint32_t row) {
-    fold_row(how, source, row, [&](const Batch& batch) {
-      if (has_total) total.add(batch);
-      const std::size_t first = batch.first_lane >> std::countr_zero(how.group_lanes);
-      if (how.result == Reduce::Result::value && source.element == Element::f32) {
-        std::memcpy(to + first * sizeof(float), batch.values.data(), batch.values.size_bytes());
-      } else if (how.result == Reduce::Result::value) {
-        from_floats(source.element, to + first * 2, batch.values.data(), batch.values.size(),
-                    Rounding::nearest_even, how.saturation);
-      } else {
-        for (std::size_t i = 0; i < batch.values.size(); ++i)
-          store_result(how, source.element, to, first + i, batch.values[i], batch.index_in(i));
-      }
-    });
+  const Region& destination = instruction.operands[0].region;
+  const bool is_direct = has_plain_rows(destination);
+  RowBuffer packed;
+  fold_rows(how, source, [&](const Batch& batch) {
+    if (has_total) total.add(batch);
+    std::byte* const to = is_direct ? row_start(destination, batch.row) : packed.data();
+    const std::size_t first = batch.first_lane >> std::countr_zero(how.group_lanes);
+    const std::span<const float> values = batch.values;
+    if (how.result != Reduce::Result::value) {
+      for (std::size_t i = 0; i < values.size(); ++i)
+        store_result(how, source.element, to, first + i, values[i], batch.index_in(i));
+    } else if (source.element == Element::f32) {
+      std::memcpy(to + first * sizeof(float), values.data(), values.size_bytes());
+    } else {
+      from_floats(source.element, to + first * 2, values.data(), values.size(), Rounding::nearest_even,
+                  how.saturation);
+    }
+    if (!is_direct) write_row(destination, batch.row, to);
   });
   if (has_total) total.store_in(instruction.operands[2]);
 }
@@ -167,13 +184,11 @@ void reduce_all(const Instruction& instruction) {
   const std::size_t room = operands.size() > 2 ? operands[2].region.bytes / how.result_bytes(element) : 0;
   std::size_t stored = 0;
   Total total(how, element);
-  for (std::uint32_t row = 0; row < row_count(operands[1].region); ++row) {
-    fold_row(how, operands[1], row, [&](const Batch& batch) {
-      total.add(batch);
-      for (std::size_t i = 0; i < batch.values.size() && stored < room; ++i)
-        store_result(how, element, operands[2].data(), stored++, batch.values[i], 0);
-    });
-  }
+  fold_rows(how, operands[1], [&](const Batch& batch) {
+    total.add(batch);
+    for (std::size_t i = 0; i < batch.values.size() && stored < room; ++i)
+      store_result(how, element, operands[2].data(), stored++, batch.values[i], 0);
+  });
   total.store_in(operands[0]);
 }
 

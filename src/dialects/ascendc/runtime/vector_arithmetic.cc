@@ -124,22 +124,22 @@ float dequant_scale(const Call& call) { return fp16_to_float(call.state<DequantR
 void issue_elementwise(const Call& call, machine::Elementwise how, const Tensor& dst, const Tensor& src0,
                        const Tensor* src1, const Repeats& repeats) {
   const TypePair types = {src0.element, dst.element};
-  const auto walk = walk_of(call, repeats, std::min(lanes_in_repeat(types.from), lanes_in_repeat(types.to)));
-  if (!walk) return;
+  const Walk walk = walk_of(call, repeats, std::min(lanes_in_repeat(types.from), lanes_in_repeat(types.to)));
+  if (walk.empty()) return;
   if (types.from == i4 || types.to == i4) {
     const auto splits_byte = [](std::uint64_t word) {
       return ((word ^ word >> 1) & 0x5555555555555555) != 0;
     };
-    if (!call.require(walk->tail_lanes % 2 == 0 && std::ranges::none_of(walk->words, splits_byte),
+    if (!call.require(walk.tail_lanes % 2 == 0 && std::ranges::none_of(walk.words, splits_byte),
                       "must take both int4 elements of a byte, so its count or mask has to be even"))
       return;
   }
   how.saturation = saturation_of(call);
   const Use use = how.function >= Function::add_product ? Use::update : Use::write;
-  std::array streams = {stream_of(dst, use, *walk, repeats.dense, repeats.dst),
-                        stream_of(src0, Use::read, *walk, repeats.dense, repeats.src0),
-                        src1 ? stream_of(*src1, Use::read, *walk, repeats.dense, repeats.src1) : Stream()};
-  issue_walk(call, *walk,
+  std::array streams = {stream_of(dst, use, walk, repeats.dense, repeats.dst),
+                        stream_of(src0, Use::read, walk, repeats.dense, repeats.src0),
+                        src1 ? stream_of(*src1, Use::read, walk, repeats.dense, repeats.src1) : Stream()};
+  issue_walk(call, walk,
              {operation_of(how.function, types), how, how.lanes, std::span(streams).first(src1 ? 3 : 2),
               may_accumulate(how.function, types) ? Sharing::accumulates : Sharing::same_lanes});
 }
@@ -171,25 +171,25 @@ OPSMITH_ENTRY void opsmith_binary(const char* name, Arithmetic arithmetic, Tenso
 OPSMITH_ENTRY void opsmith_duplicate(Tensor dst, std::uint64_t scalar, Repeats repeats) {
   const Call call = enter("Duplicate");
   if (!takes_vectors(call, dst) || !call.require_type(dst.element, kMovableTypes)) return;
-  const auto walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
-  if (!walk) return;
-  std::array streams = {stream_of(dst, Use::write, *walk, repeats.dense, repeats.dst)};
+  const Walk walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
+  if (walk.empty()) return;
+  std::array streams = {stream_of(dst, Use::write, walk, repeats.dense, repeats.dst)};
   std::uint32_t lanes = 0;
-  issue_walk(call, *walk, {machine::kFill, machine::repeated(scalar, bit_size(dst.element)), lanes, streams});
+  issue_walk(call, walk, {machine::kFill, machine::repeated(scalar, bit_size(dst.element)), lanes, streams});
 }
 
 OPSMITH_ENTRY void opsmith_create_index(Tensor dst, std::uint64_t first, Repeats repeats) {
   const Call call = enter("CreateVecIndex");
   if (!takes_vectors(call, dst) || !call.require_type(dst.element, {i16, f16, i32, f32})) return;
   call.state<MaskRegister>().counts = false;
-  const auto walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
-  if (!walk) return;
+  const Walk walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
+  if (walk.empty()) return;
   // The scalar unit writes the first block, and a chain of additions with barriers makes the rest from it.
-  machine::Ramp ramp = {.row_step = walk->repeat_lanes, .first = first};
-  std::array streams = {stream_of(dst, Use::write, *walk, repeats.dense, repeats.dst)};
+  machine::Ramp ramp = {.row_step = walk.repeat_lanes, .first = first};
+  std::array streams = {stream_of(dst, Use::write, walk, repeats.dense, repeats.dst)};
   call.order(PIPE_S, PIPE_V);
   call.order(PIPE_V, PIPE_V);
-  issue_walk(call, *walk, {machine::kRamp, ramp, ramp.lanes, streams});
+  issue_walk(call, walk, {machine::kRamp, ramp, ramp.lanes, streams});
   const bool all_scalar = repeats.dense && byte_size(dst.element, repeats.mask.value) <= kBlockBytes;
   if (all_scalar) call.order(PIPE_V, PIPE_S);
   call.order(PIPE_V, PIPE_V);
@@ -201,8 +201,8 @@ OPSMITH_ENTRY void opsmith_masked_copy(Tensor dst, Tensor src, Repeats repeats) 
   const std::int32_t stride = std::max(repeats.dst.repeat, repeats.src0.repeat);
   if (!require_range(call, "repeat strides", stride, 4095)) return;
   if (!call.state<MaskRegister>().counts) return issue_elementwise(call, {}, dst, src, nullptr, repeats);
-  if (const auto walk = walk_of(call, repeats, lanes_in_repeat(dst.element)))
-    copy_counted(call, dst, src, repeats, *walk);
+  if (const Walk walk = walk_of(call, repeats, lanes_in_repeat(dst.element)); !walk.empty())
+    copy_counted(call, dst, src, repeats, walk);
 }
 
 }  // namespace opsmith::ascendc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <new>
 #include <vector>
 
 #include "base/text.h"
@@ -44,13 +45,16 @@ bool is_dense(const Stream& stream, const Walk& walk) {
          stream.repeat_stride_bytes == bytes_of(stream, walk.repeat_lanes);
 }
 
+/// Member by member: zeroing a whole operand first would cost more than all the rest of a small call.
 void set_operand(Operand& operand, const Stream& stream, std::uint64_t bytes) {
   const Tensor& tensor = *stream.tensor;
-  operand = {.region = {tensor.address, bytes},
-             .use = stream.use,
-             .element = tensor.element,
-             .alignment = stream.alignment,
-             .tensor = {tensor.start, tensor.end}};
+  new (&operand) Operand;
+  operand.region.address = tensor.address;
+  operand.region.bytes = bytes;
+  operand.use = stream.use;
+  operand.element = tensor.element;
+  operand.alignment = stream.alignment;
+  operand.tensor = {tensor.start, tensor.end};
 }
 
 void mend_block_stride(const Call& call, Stream& destination, const Walk& walk) {
@@ -86,17 +90,16 @@ Walk Walk::of_words(std::uint32_t repeat_lanes, std::uint32_t repeats, MaskWords
   return {repeat_lanes, repeats, lanes, words != leading_mask(lanes), words};
 }
 
-std::optional<Walk> walk_of(const Call& call, const Repeats& repeats, std::uint32_t repeat_lanes) {
+Walk walk_of(const Call& call, const Repeats& repeats, std::uint32_t repeat_lanes) {
   auto& mask = call.state<MaskRegister>();
   const std::int64_t value = repeats.mask.value;
   if (repeats.mask.form == Form::count) {
     mask = {};
-    if (value == 0) return std::nullopt;
     if (!call.require(static_cast<std::uint64_t>(value) <= kMaxCount, "is given a count of {}", value))
-      return std::nullopt;
+      return {};
     return Walk::of_count(repeat_lanes, value);
   }
-  if (repeats.mask.form == Form::leading && !set_leading_mask(call, value, repeat_lanes)) return std::nullopt;
+  if (repeats.mask.form == Form::leading && !set_leading_mask(call, value, repeat_lanes)) return {};
   if (repeats.mask.form == Form::bits) {
     const auto* words = machine::pointer_to<const std::uint64_t>(value);
     // For wide types the array may have only one word.
@@ -108,14 +111,11 @@ std::optional<Walk> walk_of(const Call& call, const Repeats& repeats, std::uint3
           "invalid-argument", Severity::error,
           fmt::format("runs in counter mode, where its mask {:#x} is a number of elements", mask.words[0]),
           "call SetMaskNorm first, or set the count with SetVectorMask<T, MaskMode::COUNTER>");
-      return std::nullopt;
+      return {};
     }
-    if (mask.words[0] == 0) return std::nullopt;
     return Walk::of_count(repeat_lanes, mask.words[0]);
   }
-  const Walk walk = Walk::of_words(repeat_lanes, repeats.times, mask.words);
-  if (walk.lanes == 0 || repeats.times == 0) return std::nullopt;
-  return walk;
+  return Walk::of_words(repeat_lanes, repeats.times, mask.words);
 }
 
 Operand rows_of(const Stream& stream, const Walk& walk) {

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
 #include <span>
 
 #include "machine/ops/loops.h"
@@ -47,6 +46,7 @@ struct Walk {
   static Walk of_count(std::uint32_t repeat_lanes, std::uint32_t count);
   static Walk of_words(std::uint32_t repeat_lanes, std::uint32_t repeats, MaskWords words);
 
+  [[nodiscard]] bool empty() const { return (repeats == 0 || lanes == 0) && tail_lanes == 0; }
   [[nodiscard]] bool is_full() const { return lanes == repeat_lanes && !has_holes; }
 };
 
@@ -54,8 +54,8 @@ inline std::uint32_t lanes_in_repeat(Element element) {
   return kRepeatBytes * 8 / machine::bit_size(element);
 }
 
-/// Leaves the mask register as the call does. Nothing if no lane is picked, or after a report.
-std::optional<Walk> walk_of(const Call& call, const Repeats& repeats, std::uint32_t repeat_lanes);
+/// Leaves the mask register as the call does. Empty if no lane is picked, or after a report.
+Walk walk_of(const Call& call, const Repeats& repeats, std::uint32_t repeat_lanes);
 
 /// Where an operand keeps its lanes: so many to an item, items in blocks, and blocks in repeats.
 struct Stream {

@@ -101,17 +101,16 @@ void rescale(const Call& call, Tensor dst, const Tensor& src, bool by_lane, bool
   if (!call.require(!by_lane || dequant.rules.address != 0,
                     "with isVecDeq needs SetDeqScale with a tensor first"))
     return;
-  const auto walk = walk_of(call, repeats, lanes_in_repeat(src.element));
-  if (!walk) return;
+  const Walk walk = walk_of(call, repeats, lanes_in_repeat(src.element));
+  if (walk.empty()) return;
   if (second_half) dst.address += kBlockBytes / 2;
   std::array streams = {
-      stream_of(dst, Use::write, *walk, false, repeats.dense ? abi::Strides{1, 8} : repeats.dst),
-      stream_of(src, Use::read, *walk, repeats.dense, repeats.src0)};
+      stream_of(dst, Use::write, walk, false, repeats.dense ? abi::Strides{1, 8} : repeats.dst),
+      stream_of(src, Use::read, walk, repeats.dense, repeats.src0)};
   streams[0].alignment = streams[0].block_bytes = kBlockBytes / 2;
   machine::Rescale how = {.rule = dequant.bits};
   const Operand rules = elements(dequant.rules, Use::read, machine::Rescale::kRules);
-  issue_walk(call, *walk,
-             {machine::kRescale, how, how.lanes, streams, Sharing::any_lanes, {&rules, by_lane}});
+  issue_walk(call, walk, {machine::kRescale, how, how.lanes, streams, Sharing::any_lanes, {&rules, by_lane}});
 }
 
 }  // namespace

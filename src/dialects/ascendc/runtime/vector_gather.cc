@@ -66,13 +66,11 @@ OPSMITH_ENTRY void opsmith_gather(Tensor dst, Tensor src, Tensor offsets, std::u
                                   Repeats repeats) {
   const Call call = enter("Gather");
   if (!takes_vectors(call, dst, src, offsets) || !call.require_type(dst.element, kMovableTypes)) return;
-  const auto walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
-  if (!walk) return;
-  gather(call, *walk, stream_of(dst, Use::write, *walk, repeats.dense, repeats.dst), src, offsets,
-         base_bytes);
+  const Walk walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
+  if (walk.empty()) return;
+  gather(call, walk, stream_of(dst, Use::write, walk, repeats.dense, repeats.dst), src, offsets, base_bytes);
   // A count is worked off with masks, of which the last one stays.
-  if (repeats.dense && walk->tail_lanes > 0)
-    call.state<MaskRegister>().words = leading_mask(walk->tail_lanes);
+  if (repeats.dense && walk.tail_lanes > 0) call.state<MaskRegister>().words = leading_mask(walk.tail_lanes);
 }
 
 OPSMITH_ENTRY void opsmith_gather_blocks(Tensor dst, Tensor src, Tensor offsets, std::uint8_t repeats,

@@ -98,8 +98,8 @@ OPSMITH_ENTRY void opsmith_reduce_groups(const char* name, abi::Reduction reduct
       !call.require(reduction.group != Group::pair || reduction.type == ReduceType::SUM, "can only sum"))
     return;
   const std::uint32_t lanes = lanes_in_repeat(element);
-  const auto walk = walk_of(call, repeats, lanes);
-  if (!walk) return;
+  const Walk walk = walk_of(call, repeats, lanes);
+  if (walk.empty()) return;
   const bool finds_extremum = reduction.group == Group::repeat && reduction.type != ReduceType::SUM;
   Reduce how = {
       .group_lanes = reduction.group == Group::pair    ? 2
@@ -116,10 +116,10 @@ OPSMITH_ENTRY void opsmith_reduce_groups(const char* name, abi::Reduction reduct
                                .item_bytes = static_cast<std::uint8_t>(how.result_bytes(element)),
                                .alignment = static_cast<std::uint16_t>(std::min(repeat_bytes, kBlockBytes)),
                                .repeat_stride_bytes = std::uint64_t{repeat_bytes} * repeats.dst.repeat},
-                        stream_of(src, Use::read, *walk, false, repeats.src0)};
+                        stream_of(src, Use::read, walk, false, repeats.src0)};
   const Operand extremum = register_operand(call, kExtremumRegister, Use::write);
   issue_walk(
-      call, *walk,
+      call, walk,
       {machine::kReduceGroups, how, how.lanes, streams, Sharing::any_lanes, {&extremum, finds_extremum}});
 }
 
@@ -133,15 +133,15 @@ OPSMITH_ENTRY void opsmith_reduce_all(ReduceType type, bool with_index, Tensor d
   auto& mask = call.state<MaskRegister>();
   if (!repeats.dense) mask.counts = false;
   const std::uint32_t lanes = lanes_in_repeat(src.element);
-  const auto walk = walk_of(call, repeats, lanes);
-  if (!walk) return;
+  const Walk walk = walk_of(call, repeats, lanes);
+  if (walk.empty()) return;
   const Reduce how = {.group_lanes = lanes,
                       .function = function_of(type),
                       .result = is_sum ? Reduce::Result::value : Reduce::Result::value_index,
                       .saturation = saturation_of(call),
                       .sums_in_order = is_sum && repeats.dense,
                       .index_step = repeats.dense ? lanes : lanes / 8 * repeats.src0.repeat};
-  reduce_all(call, how, *walk, dst, src, work, repeats, with_index);
+  reduce_all(call, how, walk, dst, src, work, repeats, with_index);
 }
 
 }  // namespace opsmith::ascendc

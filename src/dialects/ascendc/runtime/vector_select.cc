@@ -89,7 +89,7 @@ OPSMITH_ENTRY void opsmith_compare(const char* name, Tensor dst, Tensor src0, So
       !takes_comparison(call, src0.element, mode))
     return;
   const Walk walk = compared_walk(call, src0.element, repeats);
-  if (walk.repeats == 0) return;
+  if (walk.empty()) return;
   std::array streams = {bit_stream_of(dst, Use::write, walk),
                         stream_of(src0, Use::read, walk, repeats.dense, repeats.src0),
                         stream_of(src1.tensor, Use::read, walk, repeats.dense, repeats.src1)};
@@ -102,10 +102,9 @@ OPSMITH_ENTRY void opsmith_compare(const char* name, Tensor dst, Tensor src0, So
 OPSMITH_ENTRY void opsmith_compare_to_register(Tensor src0, Tensor src1, CMPMODE mode, Repeats repeats) {
   const Call call = enter("Compare");
   if (!takes_vectors(call, src0, src1) || !call.require_type(src0.element, kFloatTypes)) return;
-  const auto whole = walk_of(call, repeats, lanes_in_repeat(src0.element));
-  if (!whole) return;
+  Walk walk = walk_of(call, repeats, lanes_in_repeat(src0.element));
+  if (walk.empty()) return;
   // The register has room for one repeat, whatever the counter says.
-  Walk walk = *whole;
   if (walk.repeats == 0) walk.lanes = walk.tail_lanes;
   walk.repeats = 1;
   std::array operands = {register_operand(call, kCompareMaskRegister, Use::write, kCompareMaskBytes),
@@ -132,14 +131,14 @@ OPSMITH_ENTRY void opsmith_select(Tensor dst, Source bits, Tensor src0, Source s
                     has_tensors ? "a tensor" : "a scalar",
                     has_tensors ? "VSEL_TENSOR_TENSOR_MODE or VSEL_CMPMASK_SPR" : "VSEL_TENSOR_SCALAR_MODE"))
     return;
-  const auto walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
-  if (!walk) return;
+  const Walk walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
+  if (walk.empty()) return;
   // Unless the caller has done so, it loads the register and waits for that.
   if (bits.form != Form::kept && src1.form != Form::kept) {
     call.order(PIPE_V, PIPE_V);
     if (mode == SELMODE::VSEL_CMPMASK_SPR) move_compare_mask(call, bits.tensor, true);
   }
-  select(call, *walk, dst, bits, src0, src1, mode, repeats);
+  select(call, walk, dst, bits, src0, src1, mode, repeats);
   if (repeats.dense && has_tensors) call.order(PIPE_V, PIPE_V);
 }
 

@@ -103,6 +103,7 @@ class Builder {
       launched_by_name.merge(named_launches(units.emplace_back(read_unit(source, folders))));
     for (std::size_t i = 0; i < units.size(); ++i)
       add_jobs(units[i], rewrite(units[i], i, launched_by_name), folders);
+    std::erase_if(jobs_, [&](const Job& job) { return !is_needed_[static_cast<std::size_t>(job.pass)]; });
     parallel_for(jobs_.size(),
                  [&](std::size_t i, std::size_t /*worker*/) { jobs_[i].object = compile(jobs_[i]); });
     const fs::path folder = link();
@@ -139,9 +140,13 @@ class Builder {
     folders.push_back(fs::path(unit.files[0].path).parent_path());
 
     const std::string prelude = prelude_for(unit, rewritten);
+    // Its functions are for the kernels of other sources.
+    const bool is_device_library =
+        rewritten.has_device_functions && std::ranges::count(rewritten.has_kernels, true) == 0;
     for (const Pass pass : {Pass::vector, Pass::host, Pass::cube}) {
       const auto index = static_cast<std::size_t>(pass);
-      if (pass != Pass::host && !rewritten.has_kernels[index]) continue;
+      if (pass != Pass::host && !rewritten.has_kernels[index] && !is_device_library) continue;
+      is_needed_[index] |= pass == Pass::host || rewritten.has_kernels[index];
       rewritten.passes[index][0].text.insert(0, "#line 1 \"<command line>\"\n" + late_definitions_);
       jobs_.push_back({pass, std::move(rewritten.passes[index]), prelude, folders});
     }
@@ -287,6 +292,7 @@ class Builder {
   Words early_definitions_;
   std::string late_definitions_;
   std::vector<Job> jobs_;
+  decltype(RewrittenUnit::has_kernels) is_needed_ = {};  ///< By pass.
   std::set<std::string> user_files_;
 };
 

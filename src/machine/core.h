@@ -20,10 +20,12 @@ struct Place {
   std::uint8_t rank = 0;  ///< Among the block's cores of its kind.
 };
 
-struct Event {
+/// A whole word, so that it is passed in a register.
+struct alignas(4) Event {
   Pipe from;
   Pipe to;
   std::uint8_t id;  ///< Below kEventIds.
+  std::uint8_t unused = 0;
 };
 
 inline constexpr std::size_t kEventIds = 8;
@@ -88,15 +90,20 @@ class Core {
   virtual void receive(std::uint8_t id, Pipe pipe, Site site) = 0;
 
   /// Announces a load or store of device memory, which the caller then makes, unless this returns false.
-  [[gnu::always_inline]] bool scalar_access(Span span, bool write, Site site,
-                                            Caching caching = Caching::cached, Span tensor = {}) {
-    ScalarRun& run = runs_[run_of(site)];
-    if (run.site.return_address != site.return_address || span.end > run.free_until ||
-        span.start < run.span.start || span.start > run.span.end || run.write != write ||
-        run.tensor.start != tensor.start) {
-      return new_scalar_access({span, tensor, site, write}, caching);
+  bool scalar_access(Span span, bool write, Site site, Caching caching = Caching::cached, Span tensor = {}) {
+    return extends_run(span.start, span.end, write, site.return_address, tensor.start) ||
+           new_scalar_access({span, tensor, site, write}, caching);
+  }
+
+  /// The common case of the above, for callers that count nanoseconds: true if there is no more to do.
+  [[gnu::always_inline]] bool extends_run(Address start, Address end, bool write, Address return_address,
+                                          Address tensor_start) {
+    ScalarRun& run = runs_[run_of(return_address)];
+    if (run.site.return_address != return_address || end > run.free_until || start < run.span.start ||
+        start > run.span.end || run.write != write || run.tensor.start != tensor_start) {
+      return false;
     }
-    if (span.end > run.span.end) run.span.end = span.end;
+    if (end > run.span.end) run.span.end = end;
     return true;
   }
   /// Writes back and forgets these lines of the scalar unit's cache; all lines for an empty span.
@@ -122,7 +129,9 @@ class Core {
 
  protected:
   virtual bool new_scalar_access(const ScalarRun& access, Caching caching) = 0;
-  std::uint8_t& run_of(Site site) { return run_by_site_[site.return_address / 4 % run_by_site_.size()]; }
+  std::uint8_t& run_of(Address return_address) {
+    return run_by_site_[return_address / 4 % run_by_site_.size()];
+  }
 
   template <typename T>
   [[gnu::noinline]] T& new_state() {

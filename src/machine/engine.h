@@ -149,7 +149,7 @@ class Engine final : public Core {
   bool try_work(const Instruction& instruction);
   void take_turn(const Instruction& instruction, Lane lane, Route route = Route::direct,
                  bool reads_flag = false);
-  Footprint locate(const Operand& operand);
+  void locate(const Operand& operand, Footprint& footprint);
   [[nodiscard]] Clock completion(Pipe pipe) const;
   void scalar_learnt() { uninformed_ = UINT8_MAX; }
 

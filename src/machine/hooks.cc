@@ -30,8 +30,9 @@ bool in_program_image(Address address) {
   return dl_iterate_phdr(search, pointer_to(address)) != 0;
 }
 
-[[gnu::noinline]] void observe_outside_stack(Engine& core, Span span, bool write, Caching caching,
-                                             Address return_address) {
+[[gnu::noinline]] void observe_outside_stack(Engine& core, Address start, Address end, bool write,
+                                             Caching caching, Address return_address) {
+  const Span span = {start, end};
   if (!on_device(span.start) &&
       (core.stage().launch.arguments.contains(span.start) || in_program_image(span.start)))
     return;
@@ -45,8 +46,9 @@ bool in_program_image(Address address) {
   auto* core = static_cast<Engine*>(running_core);
   const Address address = address_of(pointer);
   if (!core || core->stack().contains(address) || bytes == 0) return;
-  observe_outside_stack(*core, {address, address + bytes}, write, caching,
-                        address_of(__builtin_return_address(0)));
+  const Address return_address = address_of(__builtin_return_address(0));
+  if (!core->extends_run(address, address + bytes, write, return_address, 0))
+    observe_outside_stack(*core, address, address + bytes, write, caching, return_address);
 }
 
 }  // namespace
@@ -85,17 +87,17 @@ OPSMITH_HOOK char __tsan_atomic8_load(const volatile char* at, int) {
 OPSMITH_HOOK void __tsan_atomic_thread_fence(int) {}
 OPSMITH_HOOK void __tsan_atomic_signal_fence(int) {}
 
-#define OPSMITH_MEMORY_HOOKS(prefix)                                                                   \
-  OPSMITH_HOOK void* prefix##memmove(void* to, const void* from, std::size_t bytes) {                  \
-    observe(from, bytes, false);                                                                       \
-    observe(to, bytes, true);                                                                          \
-    return std::memmove(to, from, bytes);                                                              \
-  }                                                                                                    \
-  OPSMITH_HOOK                                                                                         \
-      __attribute__((alias(#prefix "memmove"))) void* prefix##memcpy(void*, const void*, std::size_t); \
-  OPSMITH_HOOK void* prefix##memset(void* to, int value, std::size_t bytes) {                          \
-    observe(to, bytes, true);                                                                          \
-    return std::memset(to, value, bytes);                                                              \
+#define OPSMITH_MEMORY_HOOKS(prefix)                                                               \
+  OPSMITH_HOOK void* prefix##memmove(void* to, const void* from, std::size_t bytes) {              \
+    observe(from, bytes, false);                                                                   \
+    observe(to, bytes, true);                                                                      \
+    return std::memmove(to, from, bytes);                                                          \
+  }                                                                                                \
+  OPSMITH_HOOK                                                                                     \
+  __attribute__((alias(#prefix "memmove"))) void* prefix##memcpy(void*, const void*, std::size_t); \
+  OPSMITH_HOOK void* prefix##memset(void* to, int value, std::size_t bytes) {                      \
+    observe(to, bytes, true);                                                                      \
+    return std::memset(to, value, bytes);                                                          \
   }
 
 OPSMITH_MEMORY_HOOKS(__wrap_)

@@ -29,20 +29,22 @@ Clock Engine::completion(Pipe pipe) const {
   return clock;
 }
 
-Footprint Engine::locate(const Operand& operand) {
-  const Span hull = hull_of(operand.region);
+void Engine::locate(const Operand& operand, Footprint& footprint) {
+  footprint.hull = hull_of(operand.region);
+  footprint.allocation = nullptr;
   const Address anchor = on_device(operand.tensor.start) ? operand.tensor.start : operand.region.address;
   const std::uint64_t memory = (anchor - memories_[0].start) / kSlotBytes;
-  if (memory < architecture().memories.size()) return {hull, nullptr, static_cast<std::uint8_t>(memory)};
-  Allocation* allocation = find_allocation(anchor);
-  if (!allocation) allocation = find_allocation(hull.start);
-  return {hull, allocation, allocation ? Footprint::kShared : Footprint::kNowhere};
+  footprint.memory = memory;
+  if (memory < architecture().memories.size()) return;
+  footprint.allocation = find_allocation(anchor);
+  if (!footprint.allocation) footprint.allocation = find_allocation(footprint.hull.start);
+  footprint.memory = footprint.allocation ? Footprint::kShared : Footprint::kNowhere;
 }
 
 void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, bool reads_flag) {
   std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
-    footprints_.at(i) = locate(instruction.operands[i]);
+    locate(instruction.operands[i], footprints_.at(i));
     bytes = std::max(bytes, instruction.operands[i].region.total_bytes());
   }
   const Turn turn = {instruction,

@@ -98,7 +98,7 @@ void Engine::set_free_range(Run& run) {
     if (other.write == run.write || other.span.end + (run.write ? 1 : 0) <= run.span.end) continue;
     run.free_until = std::min(run.free_until, run.write ? other.span.end : other.span.start);
   }
-  run_of(run.site) = &run - runs_.data();
+  run_of(run.site.return_address) = &run - runs_.data();
 }
 
 bool Engine::new_scalar_access(const Run& access, Caching caching) {

@@ -16,15 +16,7 @@ class Flags : public Observer {
     flag.balance += is_set ? 1 : -1;
     balance_ += is_set ? 1 : -1;
     if (!is_set) return;
-    if (flag.balance > 1 && !core_.has_reported("double-set", flag.set, site)) {
-      core_.report({"double-set",
-                    Severity::error,
-                    fmt::format("{} sets {} a second time with no wait between; the flag is one bit",
-                                site.name, name_of(event)),
-                    "",
-                    {{flag.set.return_address, "sets it"}, {site.return_address, "sets it again"}}});
-    }
-    flag.doubled = flag.doubled || flag.balance > 1;
+    if (flag.balance > 1) report_second_set(flag, event, site);
     flag.set = site;
   }
 
@@ -60,6 +52,17 @@ class Flags : public Observer {
     std::int32_t balance = 0;  ///< Below 0 while a wait is issued before its set.
     bool doubled = false;
   };
+
+  [[gnu::cold, gnu::noinline]] void report_second_set(Flag& flag, Event event, Site site) {
+    flag.doubled = true;
+    if (core_.has_reported("double-set", flag.set, site)) return;
+    core_.report({"double-set",
+                  Severity::error,
+                  fmt::format("{} sets {} a second time with no wait between; the flag is one bit", site.name,
+                              name_of(event)),
+                  "",
+                  {{flag.set.return_address, "sets it"}, {site.return_address, "sets it again"}}});
+  }
 
   [[nodiscard]] std::string name_of(Event event) const {
     return fmt::format("{} {}", core_.architecture().remedies.event_name(event.from, event.to), event.id);

@@ -12,39 +12,59 @@ using machine::Caching;
 using machine::pointer_to;
 using machine::Span;
 
-/// With the size known, each case is one move.
-template <typename Move>
-void by_size(std::uint32_t bytes, const Move& move) {
-  switch (bytes) {
-    case 1: return move(1);
-    case 2: return move(2);
-    case 4: return move(4);
-    default: return move(bytes);
-  }
+template <typename T>
+T read_as(Address address) {
+  T value;
+  std::memcpy(&value, pointer_to(address), sizeof value);
+  return value;
 }
 
-std::uint64_t load(const Call& call, Address address, std::uint32_t bytes, Span tensor, Caching caching) {
+template <typename T>
+void write_as(Address address, std::uint64_t bits) {
+  const auto value = static_cast<T>(bits);
+  std::memcpy(pointer_to(address), &value, sizeof value);
+}
+
+std::uint64_t read_bytes(Address address, std::uint32_t bytes) {
+  if (bytes == 4) return read_as<std::uint32_t>(address);
+  if (bytes == 2) return read_as<std::uint16_t>(address);
   std::uint64_t bits = 0;
-  if (call.core.scalar_access({address, address + bytes}, false, call.site, caching, tensor))
-    by_size(bytes, [&](std::size_t size) { std::memcpy(&bits, pointer_to(address), size); });
+  std::memcpy(&bits, pointer_to(address), bytes);
   return bits;
 }
 
-void store(const Call& call, Address address, std::uint32_t bytes, Span tensor, Caching caching, std::uint64_t bits) {
-  if (call.core.scalar_access({address, address + bytes}, true, call.site, caching, tensor))
-    by_size(bytes, [&](std::size_t size) { std::memcpy(pointer_to(address), &bits, size); });
+void write_bytes(Address address, std::uint32_t bytes, std::uint64_t bits) {
+  if (bytes == 4) return write_as<std::uint32_t>(address, bits);
+  if (bytes == 2) return write_as<std::uint16_t>(address, bits);
+  std::memcpy(pointer_to(address), &bits, bytes);
+}
+
+[[gnu::noinline]] bool announce(Address address, std::uint32_t bytes, Address start, Address end, bool write,
+                                Address caller) {
+  const machine::Site site = {caller, write ? "SetValue" : "GetValue"};
+  return machine::calling_core(site).scalar_access({address, address + bytes}, write, site, Caching::cached,
+                                                   {start, end});
+}
+
+[[gnu::always_inline]] inline bool may_access(Address address, std::uint32_t bytes, Address start,
+                                              Address end, bool write) {
+  const Address caller = machine::address_of(__builtin_return_address(0));
+  machine::Core* core = machine::running_core;
+  return (core && core->extends_run(address, address + bytes, write, caller, start)) ||
+         announce(address, bytes, start, end, write, caller);
 }
 
 }  // namespace
 
-OPSMITH_ENTRY std::uint64_t opsmith_get_value(Address address, Address start, Address end, std::uint32_t bytes) {
-  return load(enter("GetValue"), address, bytes, {start, end}, Caching::cached);
+OPSMITH_ENTRY std::uint64_t opsmith_get_value(Address address, Address start, Address end,
+                                              std::uint32_t bytes) {
+  return may_access(address, bytes, start, end, false) ? read_bytes(address, bytes) : 0;
 }
 
-OPSMITH_ENTRY void opsmith_set_value(Address address, Address start, Address end, std::uint32_t bytes, std::uint64_t bits) {
-  const Call call = enter("SetValue");
-  if (bytes > 0) return store(call, address, bytes, {start, end}, Caching::cached, bits);
-  if (!call.core.scalar_access({address, address + 1}, true, call.site, Caching::cached, {start, end})) return;
+OPSMITH_ENTRY void opsmith_set_value(Address address, Address start, Address end, std::uint32_t bytes,
+                                     std::uint64_t bits) {
+  if (!may_access(address, std::max(bytes, 1U), start, end, true)) return;
+  if (bytes > 0) return write_bytes(address, bytes, bits);
   const unsigned shift = (bits >> 4 & 1) * 4;
   auto& pair = *pointer_to<std::uint8_t>(address);
   pair = (pair & ~(15U << shift)) | (bits & 15) << shift;
@@ -59,11 +79,18 @@ OPSMITH_ENTRY void* opsmith_element_at(Address address, Address start, Address e
 }
 
 OPSMITH_ENTRY std::uint64_t opsmith_read_uncached(const volatile void* address, std::uint32_t bytes) {
-  return load(enter("ReadGmByPassDCache"), machine::address_of(address), bytes, {}, Caching::uncached);
+  const Call call = enter("ReadGmByPassDCache");
+  const Address at = machine::address_of(address);
+  return call.core.scalar_access({at, at + bytes}, false, call.site, Caching::uncached)
+             ? read_bytes(at, bytes)
+             : 0;
 }
 
 OPSMITH_ENTRY void opsmith_write_uncached(volatile void* address, std::uint32_t bytes, std::uint64_t bits) {
-  store(enter("WriteGmByPassDCache"), machine::address_of(address), bytes, {}, Caching::uncached, bits);
+  const Call call = enter("WriteGmByPassDCache");
+  const Address at = machine::address_of(address);
+  if (call.core.scalar_access({at, at + bytes}, true, call.site, Caching::uncached))
+    write_bytes(at, bytes, bits);
 }
 
 }  // namespace opsmith::ascendc

@@ -17,6 +17,7 @@ void Gates::for_each_unit(const Region& region, const Visit& visit) {
 }
 
 bool Gates::pass(const Operand& operand, Clock& clock) {
+  if (operand.gate == Gate::reset) return true;
   const bool needs_full = operand.gate == Gate::when_full || operand.gate == Gate::drain;
   bool open = true;
   for_each_unit(operand.region, [&](const Unit& unit) { open = open && unit.full == needs_full; });
@@ -30,8 +31,12 @@ bool Gates::pass(const Operand& operand, Clock& clock) {
 }
 
 void Gates::flip(const Operand& operand, const Clock& clock, Site site) {
-  if (operand.gate != Gate::fill && operand.gate != Gate::drain) return;
+  if (operand.gate == Gate::when_empty || operand.gate == Gate::when_full) return;
   const Unit flipped = {operand.gate == Gate::fill, site, std::make_shared<const Clock>(clock)};
+  if (operand.gate == Gate::reset) {
+    std::ranges::fill(units_.at((operand.region.address - first_memory_) / kSlotBytes), flipped);
+    return;
+  }
   for_each_unit(operand.region, [&](Unit& unit) { unit = flipped; });
 }
 

@@ -33,6 +33,7 @@ enum class Gate : std::uint8_t {
   fill,  ///< Waits for empty, then marks full.
   when_full,
   drain,  ///< Waits for full, then marks empty.
+  reset,  ///< Marks all of its memory empty at once. The region may have no bytes.
 };
 
 /// The checks see only operands, so their regions must be exact: a byte too many is a false alarm.

@@ -74,6 +74,10 @@ namespace AscendC {
 /// In a tensor two share a byte, the first in the low half.
 struct int4b_t {
   std::uint8_t storage;
+
+  int4b_t() = default;
+  constexpr int4b_t(std::int32_t value) : storage(value & 15) {}
+  constexpr operator std::int8_t() const { return static_cast<std::int8_t>(((storage & 15) ^ 8) - 8); }
 };
 
 }  // namespace AscendC

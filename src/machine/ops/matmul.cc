@@ -2,6 +2,7 @@
 #include "machine/ops/matmul.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <vector>
 
@@ -34,27 +35,35 @@ float* scratch(std::vector<float>& store, std::size_t count) {
   return store.data() + -address_of(store.data()) % 64 / sizeof(float);
 }
 
-float shortened(std::uint32_t bits, const Matmul& shape) {
+float shortened(float value, const Matmul& shape) {
+  const std::uint32_t bits = bits_of(value);
   const unsigned dropped = shape.dropped_bits;
-  if (dropped == 0 || (bits & 0x7F800000) == 0x7F800000) return float_from_bits(bits);
+  if ((bits & 0x7F800000) == 0x7F800000) return value;
   const std::uint32_t odd = shape.ties == Matmul::Ties::to_even ? bits >> dropped & 1 : 0;
   return float_from_bits((bits + (1U << (dropped - 1)) - 1 + odd) >> dropped << dropped);
 }
 
-/// Element j of line i goes to `to[i * line_stride + j * stride]`. For all but the two-byte types.
-void unpack(const Job& job, const std::byte* from, std::size_t lines, float* to, std::size_t line_stride,
-            std::size_t stride) {
-  for (std::size_t i = 0; i < lines; ++i, from += kTileLineBytes, to += line_stride) {
+/// Element j of line i goes to `to[i * kLineStride + j * kStride]`. For all but the two-byte types.
+template <std::size_t kLineStride, std::size_t kStride>
+void unpack(const Job& job, const std::byte* from, std::size_t lines, float* to) {
+  for (std::size_t i = 0; i < lines; ++i, from += kTileLineBytes, to += kLineStride) {
+    std::array<std::int8_t, kTileLineBytes> line;
+    std::memcpy(line.data(), from, sizeof line);
     if (job.element == Element::f32) {
-      std::uint32_t words[8];
-      std::memcpy(words, from, sizeof words);
-      for (std::size_t j = 0; j < 8; ++j) to[j * stride] = shortened(words[j], job.shape);
+      auto floats = std::bit_cast<std::array<float, 8>>(line);
+      for (std::size_t j = 0; job.shape.dropped_bits > 0 && j < 8; ++j)
+        floats[j] = shortened(floats[j], job.shape);
+#pragma GCC unroll 8
+      for (std::size_t j = 0; j < 8; ++j) to[j * kStride] = floats[j];
     } else if (job.element == Element::i8) {
-      for (std::size_t j = 0; j < 32; ++j) to[j * stride] = static_cast<std::int8_t>(from[j]);
+      std::array<float, kTileLineBytes> floats;
+      std::ranges::copy(line, floats.begin());
+#pragma GCC unroll 32
+      for (std::size_t j = 0; j < 32; ++j) to[j * kStride] = floats[j];
     } else {
       for (std::size_t j = 0; j < 32; ++j) {
-        to[2 * j * stride] = static_cast<std::int8_t>(from[j] << 4) >> 4;
-        to[(2 * j + 1) * stride] = static_cast<std::int8_t>(from[j]) >> 4;
+        to[2 * j * kStride] = static_cast<std::int8_t>(line[j] << 4) >> 4;
+        to[(2 * j + 1) * kStride] = line[j] >> 4;
       }
     }
   }
@@ -62,7 +71,7 @@ void unpack(const Job& job, const std::byte* from, std::size_t lines, float* to,
 
 void unpack_rows(const Job& job, const std::byte* from, std::size_t lines, float* to) {
   if (bit_size(job.element) == 16) return job.kernels.widen(job.element, from, lines, to, kPanelDepth);
-  unpack(job, from, lines, to, kPanelDepth, 1);
+  unpack<kPanelDepth, 1>(job, from, lines, to);
 }
 
 void pack_a(const Job& job, std::size_t first, std::size_t depth, float* to) {
@@ -107,7 +116,7 @@ void pack_b(const Job& job, std::size_t first, std::size_t depth, std::size_t pa
       job.kernels.transpose(tile, turned);
       job.kernels.widen(job.element, turned, kTileLines, to + k * kPanelColumns, kPanelColumns);
     } else {
-      unpack(job, tile, kTileLines, to + k * kPanelColumns, 1, kPanelColumns);
+      unpack<1, kPanelColumns>(job, tile, kTileLines, to + k * kPanelColumns);
     }
     if ((k += job.line_elements) >= depth) return;
   }
@@ -152,8 +161,9 @@ void add_parts(const Job& job, const float* parts, Matmul::Start start) {
       std::memcpy(sums, start == Matmul::Start::accumulator ? static_cast<const void*>(place) : fresh.data(),
                   sizeof sums);
       for (std::size_t j = 0; j < kPanelColumns; ++j) {
-        const std::int64_t sum = sums[j] + static_cast<std::int64_t>(parts[at / sizeof(float) + j]);
-        sums[j] = static_cast<std::int32_t>(std::clamp<std::int64_t>(sum, INT32_MIN, INT32_MAX));
+        const auto part = static_cast<std::int32_t>(parts[at / sizeof(float) + j]);
+        sums[j] =
+            std::max(std::min(sums[j], INT32_MAX - std::max(part, 0)), INT32_MIN - std::min(part, 0)) + part;
       }
       std::memcpy(place, sums, sizeof sums);
     }

@@ -12,6 +12,7 @@
 #include "opsmith/keywords.h"
 #include "opsmith/layout.h"
 #include "opsmith/list_tensor.h"
+#include "opsmith/later_cube.h"
 #include "opsmith/load_data.h"
 #include "opsmith/mmad.h"
 #include "opsmith/numbers.h"

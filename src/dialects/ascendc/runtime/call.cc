@@ -27,11 +27,12 @@ void Call::report(const char* rule, Severity severity, const std::string& eviden
   core.report({rule, severity, fmt::format("{} {}", site.name, evidence), fix, {{site.return_address}}});
 }
 
-bool Call::require_type(Element element, std::initializer_list<Element> supported) const {
+bool Call::require_type(Element element, std::initializer_list<Element> supported, const char* when) const {
   if (std::ranges::find(supported, element) != supported.end()) return true;
   std::vector<std::string> names;
   for (const Element each : supported) names.emplace_back(name_of(each));
-  report("unsupported-dtype", Severity::error, fmt::format("does not take {} on this chip", name_of(element)),
+  report("unsupported-dtype", Severity::error,
+         fmt::format("does not take {}{} on this chip", name_of(element), when),
          "convert to a type that it takes: " + join(names, ", "));
   return false;
 }

@@ -75,8 +75,9 @@ struct Call {
     return holds;
   }
 
-  /// Reports `unsupported-dtype` unless the chip has this API for the type.
-  [[nodiscard]] bool require_type(Element element, std::initializer_list<Element> supported) const;
+  /// Reports `unsupported-dtype` unless the chip has this API for the type. `when` follows the type's name.
+  [[nodiscard]] bool require_type(Element element, std::initializer_list<Element> supported,
+                                  const char* when = "") const;
 
   /// Reports a tensor that was never given a buffer, or that is in another memory.
   [[nodiscard]] bool require_in(const Tensor& tensor, Memory memory) const;

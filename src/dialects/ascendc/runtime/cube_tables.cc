@@ -14,7 +14,7 @@ void copy_to_table(const Call& call, const Tensor& dst, const Tensor& src, std::
   const bool widens = is_bias && src.element == f16 && dst.element == f32;
   if (!call.require_in(src, Memory::l1) || !require_range(call, "blockCount", count, 0, 4095) ||
       !(is_bias ? call.require_type(dst.element, {i32, f32}) : call.require_type(dst.element, {u64, i64})) ||
-      !(widens || call.require_type(src.element, {dst.element}))) {
+      !(widens || call.require_type(src.element, {dst.element}, " as the source of this table"))) {
     return;
   }
   const std::uint64_t unit = is_bias ? 64 : 128;

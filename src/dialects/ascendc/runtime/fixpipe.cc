@@ -3,8 +3,10 @@
 #include <optional>
 
 #include "base/small_float.h"
+#include "machine/ops/copy.h"
 #include "machine/ops/requantize.h"
 #include "runtime/fractals.h"
+#include "runtime/vector_call.h"
 
 namespace opsmith::ascendc {
 namespace {
@@ -14,6 +16,8 @@ using AscendC::DataCopyCO12DstParams;
 using machine::kPanelColumns;
 using machine::kPanelRowBytes;
 using machine::Step;
+
+constexpr std::uint32_t kBufferedScalings = 256;
 
 struct FixpipeRegisters {
   std::uint64_t scaling = 0;
@@ -56,11 +60,11 @@ machine::Scaling decode_scaling(std::uint64_t word) {
 
 bool require_mode(const Call& call, const Tensor& dst, const Tensor& src, QuantMode_t given) {
   const bool in_l1 = dst.memory == Memory::l1;
-  const bool is_typed =
-      call.require_type(src.element, {i32, f32}) &&
-      (src.element == f32
-           ? (dst.element == f32 && !in_l1) || call.require_type(dst.element, {i8, u8, f16, bf16})
-           : (dst.element == i32 && !in_l1) || call.require_type(dst.element, {i8, u8, f16}));
+  if (!call.require_type(src.element, {i32, f32}, " in L0C")) return false;
+  const char* when = in_l1 ? " as a result in L1" : " as the result of these sums";
+  const bool is_typed = (dst.element == src.element && !in_l1) ||
+                        (src.element == f32 ? call.require_type(dst.element, {i8, u8, f16, bf16}, when)
+                                            : call.require_type(dst.element, {i8, u8, f16}, when));
   if (!is_typed) return false;
   std::string fitting;
   for (std::size_t i = 0; i < kModes.size(); ++i) {
@@ -145,7 +149,7 @@ void copy_sums(const Call& call, const Tensor& dst, const Tensor& src, const Ten
   machine::Requantize how = {.rows = params.mSize,
                              .columns = params.nSize,
                              .relu = params.reluPre != 0,
-                             .saturates = false,
+                             .saturates = saturation_of(call).floats,
                              .decode = mode.scaled == Scaled::no ? nullptr : decode_scaling,
                              .word = registers.scaling};
   if (params.nz2ndEn) {
@@ -187,6 +191,15 @@ void fixpipe(const Call& call, const Tensor& dst, const Tensor& src, const Tenso
     call.state<FixpipeRegisters>().scaling = params.deqScalar;
   }
   if (to_gm || scalings) call.order(PIPE_FIX, PIPE_FIX);
+  // The table passes through the fixpipe buffer, so the results may replace it. A longer one goes in parts.
+  const Tensor buffer = {call.start_of(Memory::fixpipe), 0, 0, u64, Memory::fixpipe};
+  if (scalings && params.nSize <= kBufferedScalings) {
+    std::array operands = {elements(buffer, Use::write, params.nSize),
+                           elements(*scalings, Use::read, params.nSize)};
+    call.issue(PIPE_FIX, machine::kCopy, operands);
+    call.order(PIPE_FIX, PIPE_FIX);
+    scalings = &buffer;
+  }
   DataCopyCO12DstParams copy(params.nSize, params.mSize, params.dstStride, params.srcStride, params.quantPre,
                              params.reluEn, params.isChannelSplit, to_rows);
   copy.unitFlag = params.unitFlag;
@@ -234,7 +247,12 @@ OPSMITH_ENTRY void opsmith_set_fixpipe_table(const Tensor& scalings, bool clears
   if (!call.on_cube()) return;
   call.state<FixpipeRegisters>().scalings =
       scalings.memory == Memory::fixpipe ? std::optional(scalings) : std::nullopt;
-  if (clears_unit_flags) call.unsupported("with isUnitFlag");
+  // The documented sequence copies the table, names it here and uses it, with no barrier.
+  if (scalings.memory == Memory::fixpipe) call.order(PIPE_FIX, PIPE_FIX);
+  if (!clears_unit_flags) return;
+  std::array operands = {
+      Operand{.region = {call.start_of(Memory::l0c)}, .use = Use::write, .gate = machine::Gate::reset}};
+  call.issue(PIPE_FIX, machine::kFill, operands, machine::Pattern());
 }
 
 OPSMITH_ENTRY void opsmith_set_fixpipe_scaling(std::uint64_t word) {

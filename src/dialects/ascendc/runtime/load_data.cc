@@ -79,7 +79,7 @@ OPSMITH_ENTRY void opsmith_load_fractals(const Tensor& dst, const Tensor& src,
     return;
   }
   if (params.ifTranspose && !from_gm) {
-    if (!call.require_type(dst.element, {i16, u16, f16, bf16})) return;
+    if (!call.require_type(dst.element, {i16, u16, f16, bf16}, " with ifTranspose")) return;
     transpose(call, dst, src, {params.startIndex, params.repeatTimes, params.srcStride, params.dstGap, 0});
   } else if ((dst.element == i4 && !from_gm) ||
              call.require_type(dst.element, {i8, u8, i16, u16, i32, u32, f16, bf16, f32})) {

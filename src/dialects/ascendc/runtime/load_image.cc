@@ -116,9 +116,10 @@ void load_repeats(const Call& call, const Tensor& dst, const Tensor& src, const 
 
 bool is_valid(const Call& call, const Tensor& dst, const Tensor& src, const abi::ImageLoad& params) {
   if (!call.require_in(src, Memory::l1) || !call.require_in(dst, input_buffer_of(dst))) return false;
-  const bool is_typed = dst.memory == Memory::l0b || params.enTranspose
-                            ? call.require_type(dst.element, {i32, u32, f16, bf16, f32})
-                            : call.require_type(dst.element, {i4, i8, u8, i32, u32, f16, bf16, f32});
+  const bool is_typed =
+      dst.memory == Memory::l0b || params.enTranspose
+          ? call.require_type(dst.element, {i32, u32, f16, bf16, f32}, " into L0B or transposed")
+          : call.require_type(dst.element, {i4, i8, u8, i32, u32, f16, bf16, f32});
   if (!is_typed) return false;
   const std::uint32_t block = kBlockBytes * 8 / bit_size(dst.element);
   const std::uint32_t rest = params.channelSize % block;

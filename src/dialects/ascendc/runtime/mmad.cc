@@ -27,8 +27,9 @@ bool is_valid(const Call& call, const Tensor& c, const Tensor& a, const Tensor& 
               const AscendC::MmadParams& params) {
   return call.require_in(c, Memory::l0c) && call.require_in(a, Memory::l0a) &&
          call.require_in(b, Memory::l0b) && call.require_type(a.element, {i4, i8, f16, bf16, f32}) &&
-         call.require_type(b.element, {a.element}) &&
-         call.require_type(c.element, {a.element == i4 || a.element == i8 ? i32 : f32}) &&
+         call.require_type(b.element, {a.element}, " for B beside this A") &&
+         call.require_type(c.element, {a.element == i4 || a.element == i8 ? i32 : f32},
+                           " for C from these inputs") &&
          require_range(call, "m", params.m, 0, 4095) && require_range(call, "n", params.n, 0, 4095) &&
          require_range(call, "k", params.k, 0, 4095) && require_unit_flag(call, params.unitFlag);
 }
@@ -102,7 +103,8 @@ OPSMITH_ENTRY void opsmith_mmad(const Tensor& c, const Tensor& a, const Tensor& 
   } else if (bias->memory == Memory::l0c) {
     // The cube has one address in L0C, so such a bias can only be what C already holds.
     multiply(call, c, a, b, nullptr, params, false);
-  } else if (call.require_in(*bias, Memory::bias) && call.require_type(bias->element, {c.element})) {
+  } else if (call.require_in(*bias, Memory::bias) &&
+             call.require_type(bias->element, {c.element}, " for the bias of this C")) {
     multiply(call, c, a, b, bias, params, false);
   }
 }

@@ -32,12 +32,13 @@ inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
 inline constexpr FixpipeConfig CFG_COLUMN_MAJOR = {CO2Layout::COLUMN_MAJOR};
 
 struct FixpipeParamsV220 {
-  OPSMITH_API FixpipeParamsV220() {}
-  OPSMITH_API FixpipeParamsV220(std::uint16_t columns, std::uint16_t rows, std::uint16_t src_stride,
-                                std::uint32_t dst_stride, bool relu, QuantMode_t mode = NoQuant,
-                                std::int64_t scaling = 0, std::uint16_t matrices = 1,
-                                std::uint16_t src_matrix_stride = 0, std::uint16_t dst_matrix_stride = 0,
-                                std::uint8_t unit_flag = 0, bool splits = false)
+  OPSMITH_API constexpr FixpipeParamsV220() {}
+  OPSMITH_API constexpr FixpipeParamsV220(std::uint16_t columns, std::uint16_t rows, std::uint16_t src_stride,
+                                          std::uint32_t dst_stride, bool relu, QuantMode_t mode = NoQuant,
+                                          std::int64_t scaling = 0, std::uint16_t matrices = 1,
+                                          std::uint16_t src_matrix_stride = 0,
+                                          std::uint16_t dst_matrix_stride = 0, std::uint8_t unit_flag = 0,
+                                          bool splits = false)
       : nSize(columns),
         mSize(rows),
         srcStride(src_stride),
@@ -67,10 +68,10 @@ struct FixpipeParamsV220 {
 using FixpipeParamsM300 = FixpipeParamsV220;
 
 struct DataCopyCO12DstParams {
-  OPSMITH_API DataCopyCO12DstParams() {}
-  OPSMITH_API DataCopyCO12DstParams(std::uint16_t columns, std::uint16_t rows, std::uint32_t dst_stride,
-                                    std::uint16_t src_stride, QuantMode_t mode, std::uint8_t relu,
-                                    bool splits, bool to_rows)
+  OPSMITH_API constexpr DataCopyCO12DstParams() {}
+  OPSMITH_API constexpr DataCopyCO12DstParams(std::uint16_t columns, std::uint16_t rows,
+                                              std::uint32_t dst_stride, std::uint16_t src_stride,
+                                              QuantMode_t mode, std::uint8_t relu, bool splits, bool to_rows)
       : nSize(columns),
         mSize(rows),
         dstStride(dst_stride),
@@ -97,7 +98,7 @@ struct DataCopyCO12DstParams {
 // The older parameters, which count in bursts: one burst is a column of fractals.
 
 struct QuantParams {
-  OPSMITH_API QuantParams(QuantMode_t mode = NoQuant, std::uint64_t scaling = 0)
+  OPSMITH_API constexpr QuantParams(QuantMode_t mode = NoQuant, std::uint64_t scaling = 0)
       : quantPre(mode), deqScalar(scaling) {}
 
   QuantMode_t quantPre;
@@ -105,8 +106,9 @@ struct QuantParams {
 };
 
 struct Nz2NdParams {
-  OPSMITH_API Nz2NdParams(bool to_rows = false, std::uint16_t matrices = 1, std::uint16_t src_stride = 0,
-                          std::uint16_t dst_stride = 0, std::uint16_t columns = 0)
+  OPSMITH_API constexpr Nz2NdParams(bool to_rows = false, std::uint16_t matrices = 1,
+                                    std::uint16_t src_stride = 0, std::uint16_t dst_stride = 0,
+                                    std::uint16_t columns = 0)
       : nz2ndEn(to_rows),
         ndNum(matrices),
         srcNdStride(src_stride),
@@ -155,9 +157,9 @@ namespace AscendC {
 
 template <typename T>
 struct FixpipeParams : opsmith::abi::FixpipeBursts {
-  OPSMITH_API FixpipeParams() {}
-  OPSMITH_API FixpipeParams(std::uint16_t bursts, std::uint16_t length, std::uint16_t src_gap,
-                            std::uint32_t dst_gap)
+  OPSMITH_API constexpr FixpipeParams() {}
+  OPSMITH_API constexpr FixpipeParams(std::uint16_t bursts, std::uint16_t length, std::uint16_t src_gap,
+                                      std::uint32_t dst_gap)
       : FixpipeBursts{bursts, length, src_gap, dst_gap} {}
 };
 

@@ -11,11 +11,11 @@ enum pad_t : std::uint8_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4
 namespace AscendC {
 
 struct Nd2NzParams {
-  OPSMITH_API Nd2NzParams() {}
-  OPSMITH_API Nd2NzParams(std::uint16_t matrices, std::uint16_t rows, std::uint16_t columns,
-                          std::uint16_t src_matrix_stride, std::uint16_t src_row_stride,
-                          std::uint16_t dst_strip_stride, std::uint16_t dst_row_stride,
-                          std::uint16_t dst_matrix_stride)
+  OPSMITH_API constexpr Nd2NzParams() {}
+  OPSMITH_API constexpr Nd2NzParams(std::uint16_t matrices, std::uint16_t rows, std::uint16_t columns,
+                                    std::uint16_t src_matrix_stride, std::uint16_t src_row_stride,
+                                    std::uint16_t dst_strip_stride, std::uint16_t dst_row_stride,
+                                    std::uint16_t dst_matrix_stride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -36,10 +36,10 @@ struct Nd2NzParams {
 };
 
 struct Nz2NdParamsFull {
-  OPSMITH_API Nz2NdParamsFull() {}
-  OPSMITH_API Nz2NdParamsFull(std::uint16_t matrices, std::uint16_t rows, std::uint16_t columns,
-                              std::uint16_t src_matrix_stride, std::uint16_t src_strip_stride,
-                              std::uint16_t dst_row_stride, std::uint16_t dst_matrix_stride)
+  OPSMITH_API constexpr Nz2NdParamsFull() {}
+  OPSMITH_API constexpr Nz2NdParamsFull(std::uint16_t matrices, std::uint16_t rows, std::uint16_t columns,
+                                        std::uint16_t src_matrix_stride, std::uint16_t src_strip_stride,
+                                        std::uint16_t dst_row_stride, std::uint16_t dst_matrix_stride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -68,10 +68,10 @@ enum class DeqScale : std::uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VD
 
 /// It governs copies between L0C and UB, a path that this chip lacks. The other paths ignore it.
 struct DataCopyEnhancedParams {
-  OPSMITH_API DataCopyEnhancedParams() {}
-  OPSMITH_API DataCopyEnhancedParams(BlockMode block_mode, DeqScale scaling, std::uint64_t scale,
-                                     std::uint8_t store_mode, bool relu, pad_t pad_mode,
-                                     std::uint64_t padding)
+  OPSMITH_API constexpr DataCopyEnhancedParams() {}
+  OPSMITH_API constexpr DataCopyEnhancedParams(BlockMode block_mode, DeqScale scaling, std::uint64_t scale,
+                                               std::uint8_t store_mode, bool relu, pad_t pad_mode,
+                                               std::uint64_t padding)
       : blockMode(block_mode),
         deqScale(scaling),
         deqValue(scale),

@@ -11,9 +11,11 @@ constexpr std::uint8_t PAD_SIZE = 4;
 
 template <typename T>
 struct InitConstValueParams {
-  OPSMITH_API InitConstValueParams() {}
-  OPSMITH_API InitConstValueParams(std::uint16_t repeats, T value) : repeatTimes(repeats), initValue(value) {}
-  OPSMITH_API InitConstValueParams(std::uint16_t repeats, std::uint16_t blocks, std::uint16_t gap, T value)
+  OPSMITH_API constexpr InitConstValueParams() {}
+  OPSMITH_API constexpr InitConstValueParams(std::uint16_t repeats, T value)
+      : repeatTimes(repeats), initValue(value) {}
+  OPSMITH_API constexpr InitConstValueParams(std::uint16_t repeats, std::uint16_t blocks, std::uint16_t gap,
+                                             T value)
       : repeatTimes(repeats), blockNum(blocks), dstGap(gap), initValue(value) {}
 
   std::uint16_t repeatTimes = 0;
@@ -23,9 +25,10 @@ struct InitConstValueParams {
 };
 
 struct LoadData2DParams {
-  OPSMITH_API LoadData2DParams() {}
-  OPSMITH_API LoadData2DParams(std::uint16_t start, std::uint8_t repeats, std::uint16_t stride,
-                               std::uint8_t stream, std::uint16_t gap, bool transposes, std::uint8_t descends)
+  OPSMITH_API constexpr LoadData2DParams() {}
+  OPSMITH_API constexpr LoadData2DParams(std::uint16_t start, std::uint8_t repeats, std::uint16_t stride,
+                                         std::uint8_t stream, std::uint16_t gap, bool transposes,
+                                         std::uint8_t descends)
       : startIndex(start),
         dstGap(gap),
         srcStride(stride),
@@ -45,10 +48,10 @@ struct LoadData2DParams {
 using LoadData2dParams = LoadData2DParams;
 
 struct LoadData2dTransposeParams {
-  OPSMITH_API LoadData2dTransposeParams() {}
-  OPSMITH_API LoadData2dTransposeParams(std::uint16_t start, std::uint8_t repeats, std::uint16_t stride,
-                                        std::uint16_t gap, std::uint16_t fractal_gap,
-                                        std::uint8_t descends = 0)
+  OPSMITH_API constexpr LoadData2dTransposeParams() {}
+  OPSMITH_API constexpr LoadData2dTransposeParams(std::uint16_t start, std::uint8_t repeats,
+                                                  std::uint16_t stride, std::uint16_t gap,
+                                                  std::uint16_t fractal_gap, std::uint8_t descends = 0)
       : startIndex(start),
         repeatTimes(repeats),
         srcStride(stride),
@@ -97,14 +100,15 @@ namespace AscendC {
 
 template <typename T>
 struct LoadData3DParamsV2 : opsmith::abi::ImageLoad {
-  OPSMITH_API LoadData3DParamsV2() {}
-  OPSMITH_API LoadData3DParamsV2(const std::uint8_t pads[PAD_SIZE], std::uint16_t height, std::uint16_t width,
-                                 std::uint16_t channels, std::uint16_t columns, std::uint16_t rows,
-                                 std::uint16_t first_column, std::uint16_t first_row, std::uint8_t stride_w,
-                                 std::uint8_t stride_h, std::uint8_t filter_w, std::uint8_t filter_h,
-                                 std::uint8_t dilation_w, std::uint8_t dilation_h, bool transposes,
-                                 bool small_k, T padding, bool is_wide = false, bool is_tall = false,
-                                 bool is_right = false)
+  OPSMITH_API constexpr LoadData3DParamsV2() {}
+  OPSMITH_API constexpr LoadData3DParamsV2(const std::uint8_t pads[PAD_SIZE], std::uint16_t height,
+                                           std::uint16_t width, std::uint16_t channels, std::uint16_t columns,
+                                           std::uint16_t rows, std::uint16_t first_column,
+                                           std::uint16_t first_row, std::uint8_t stride_w,
+                                           std::uint8_t stride_h, std::uint8_t filter_w,
+                                           std::uint8_t filter_h, std::uint8_t dilation_w,
+                                           std::uint8_t dilation_h, bool transposes, bool small_k, T padding,
+                                           bool is_wide = false, bool is_tall = false, bool is_right = false)
       : ImageLoad{{pads[0], pads[1], pads[2], pads[3]},
                   height,
                   width,
@@ -130,9 +134,10 @@ struct LoadData3DParamsV2 : opsmith::abi::ImageLoad {
 };
 
 struct LoadData3DParamsV2Pro {
-  OPSMITH_API LoadData3DParamsV2Pro() {}
-  OPSMITH_API LoadData3DParamsV2Pro(std::uint16_t channels, bool transposes, bool small_k, bool is_wide,
-                                    bool is_tall, bool is_right, std::uint64_t extents, std::uint64_t filter)
+  OPSMITH_API constexpr LoadData3DParamsV2Pro() {}
+  OPSMITH_API constexpr LoadData3DParamsV2Pro(std::uint16_t channels, bool transposes, bool small_k,
+                                              bool is_wide, bool is_tall, bool is_right,
+                                              std::uint64_t extents, std::uint64_t filter)
       : channelSize(channels),
         enTranspose(transposes),
         enSmallK(small_k),
@@ -153,8 +158,8 @@ struct LoadData3DParamsV2Pro {
 };
 
 struct LoadDataRepeatParam {
-  OPSMITH_API LoadDataRepeatParam() {}
-  OPSMITH_API LoadDataRepeatParam(std::uint16_t stride, std::uint8_t repeats, std::uint8_t mode)
+  OPSMITH_API constexpr LoadDataRepeatParam() {}
+  OPSMITH_API constexpr LoadDataRepeatParam(std::uint16_t stride, std::uint8_t repeats, std::uint8_t mode)
       : repeatStride(stride), repeatTime(repeats), repeatMode(mode) {}
 
   std::uint16_t repeatStride = 0;

@@ -8,9 +8,10 @@
 namespace AscendC {
 
 struct MmadParams {
-  OPSMITH_API MmadParams() {}
-  OPSMITH_API MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth, bool accumulates,
-                         std::int32_t offset, bool sparse, bool winograd_a, bool winograd_b)
+  OPSMITH_API constexpr MmadParams() {}
+  OPSMITH_API constexpr MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth,
+                                   bool accumulates, std::int32_t offset, bool sparse, bool winograd_a,
+                                   bool winograd_b)
       : m(rows),
         n(columns),
         k(depth),
@@ -19,8 +20,8 @@ struct MmadParams {
         enSsparse(sparse),
         enWinogradA(winograd_a),
         enWinogradB(winograd_b) {}
-  OPSMITH_API MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth,
-                         std::uint8_t unit_flag, bool from_bias_table, bool from_zero)
+  OPSMITH_API constexpr MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth,
+                                   std::uint8_t unit_flag, bool from_bias_table, bool from_zero)
       : m(rows),
         n(columns),
         k(depth),

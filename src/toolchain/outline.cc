@@ -8,7 +8,9 @@
 namespace opsmith::toolchain {
 namespace {
 
-constexpr std::string_view kMarkers = "__global__ __aicore__ __vector__ __cube__ __mix__";
+constexpr std::string_view kMarkers =
+    "__global__ __aicore__ __vector__ __cube__ __mix__ __simd_vf__ __simd_callee__ __simt_vf__ "
+    "__simt_callee__";
 constexpr std::string_view kSpecifiersWithArguments =
     "__mix__ __schedmode__ __launch_bounds__ __attribute__ decltype alignas noexcept";
 constexpr std::string_view kQualifiers = "const volatile struct class enum typename __gm__ __ubuf__";

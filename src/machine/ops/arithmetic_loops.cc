@@ -129,10 +129,8 @@ void shift(Function function, bool is_signed, Arguments lanes) {
   const unsigned distance = std::min<unsigned>(load<U>(&lanes.b.bits), kBits);
   const unsigned by = std::min(distance, kBits - 1);
   const U survives = distance < kBits ? ~U{0} : 0;
-  if (function == Function::shift_left) {
-    const U sign = is_signed ? U{1} << (kBits - 1) : 0;
-    return each<U>(lanes, [=](U x) { return (std::uint32_t{x} << by & survives & ~sign) | (x & sign); });
-  }
+  if (function == Function::shift_left)
+    return each<U>(lanes, [=](U x) { return std::uint32_t{x} << by & survives; });
   if (!is_signed) return each<U>(lanes, [=](U x) { return x >> by & survives; });
   const S rounds = function == Function::shift_right_rounded && distance > 0;
   const unsigned last_lost = std::max(distance, 1U) - 1;

@@ -31,7 +31,7 @@ enum class Function : std::uint8_t {
   leaky_relu,
   bit_and,
   bit_or,
-  shift_left,  ///< A signed number keeps its sign bit.
+  shift_left,
   shift_right,
   shift_right_rounded,
   add_product,        ///< destination + a * b, with the product rounded first.

@@ -4,6 +4,7 @@
 
 #include "machine/ops/copy.h"
 #include "machine/ops/select.h"
+#include "opsmith/constants.h"
 #include "runtime/vector_call.h"
 
 namespace opsmith::ascendc {
@@ -53,6 +54,21 @@ void move_compare_mask(const Call& call, const Tensor& tensor, bool to_register)
       register_operand(call, kCompareMaskRegister, to_register ? Use::write : Use::read, kCompareMaskBytes);
   std::array operands = {to_register ? kept : memory, to_register ? memory : kept};
   call.issue(PIPE_V, machine::kCopy, operands);
+}
+
+/// What Select does first, unless its caller has used SetCmpMask. A scalar or an address gets to the register
+/// by way of the last 8 KiB of UB, whatever the kernel keeps there.
+void load_register(const Call& call, const Tensor& bits, const Source& src1, SELMODE mode, Element element) {
+  if (mode != SELMODE::VSEL_CMPMASK_SPR) {
+    const bool is_scalar = src1.form == Form::scalar;
+    const Tensor reserved = {call.start_of(Memory::ub) + AscendC::TMP_UB_OFFSET, 0, 0,
+                             is_scalar ? element : Element::u32, Memory::ub};
+    std::array operands = {elements(reserved, Use::write, 32)};
+    const std::uint64_t value = is_scalar ? src1.scalar : bits.address - call.start_of(Memory::ub);
+    call.issue(PIPE_V, machine::kFill, operands, machine::repeated(value, bit_size(reserved.element)));
+  }
+  call.order(PIPE_V, PIPE_V);
+  if (mode == SELMODE::VSEL_CMPMASK_SPR) move_compare_mask(call, bits, true);
 }
 
 void select(const Call& call, const Walk& walk, const Tensor& dst, const Source& bits, const Tensor& src0,
@@ -133,11 +149,8 @@ OPSMITH_ENTRY void opsmith_select(Tensor dst, Source bits, Tensor src0, Source s
     return;
   const Walk walk = walk_of(call, repeats, lanes_in_repeat(dst.element));
   if (walk.empty()) return;
-  // Unless the caller has done so, it loads the register and waits for that.
-  if (bits.form != Form::kept && src1.form != Form::kept) {
-    call.order(PIPE_V, PIPE_V);
-    if (mode == SELMODE::VSEL_CMPMASK_SPR) move_compare_mask(call, bits.tensor, true);
-  }
+  if (bits.form != Form::kept && src1.form != Form::kept)
+    load_register(call, bits.tensor, src1, mode, dst.element);
   select(call, walk, dst, bits, src0, src1, mode, repeats);
   if (repeats.dense && has_tensors) call.order(PIPE_V, PIPE_V);
 }

@@ -10,7 +10,8 @@ all:
 	@cmake --build build --target opsmith
 
 demo: all
-	build/bin/opsmith diagnose examples/synthetic-training-step
+	build/bin/opsmith run examples/tiled-add/add.asc
+	build/bin/opsmith run examples/tiled-add/add.asc -DFORGET_QUEUE; test $$? = 1
 
 test:
 	@scripts/install-packages build test
@@ -39,7 +40,8 @@ fuzz:
 
 bench: all
 	@scripts/install-packages bench
-	@$(call python_packages,polars duckdb)
+	@$(call python_packages,polars duckdb numpy)
+	build/venv/bin/python bench/kernels.py
 	build/venv/bin/python bench/run.py
 
 docs: all

@@ -108,9 +108,9 @@ void pack_sparse_b(const Job& job, std::size_t first, std::size_t panel, float* 
 
 void pack_b(const Job& job, std::size_t first, std::size_t depth, std::size_t panel, float* to) {
   if (job.shape.is_sparse) return pack_sparse_b(job, first, panel, to);
-  const std::byte* tile =
-      job.operands[2].data() + (first / job.line_elements * job.panels + panel) * kTileBytes;
-  for (std::size_t k = 0;; tile += job.panels * kTileBytes) {
+  for (std::size_t k = 0; k < depth; k += job.line_elements) {
+    const std::size_t index = (first + k) / job.line_elements * job.panels + panel;
+    const std::byte* tile = job.operands[2].data() + index * kTileBytes;
     if (bit_size(job.element) == 16) {
       alignas(64) std::byte turned[kTileBytes];
       job.kernels.transpose(tile, turned);
@@ -118,7 +118,6 @@ void pack_b(const Job& job, std::size_t first, std::size_t depth, std::size_t pa
     } else {
       unpack<1, kPanelColumns>(job, tile, kTileLines, to + k * kPanelColumns);
     }
-    if ((k += job.line_elements) >= depth) return;
   }
 }
 

@@ -9,13 +9,12 @@ namespace opsmith {
 namespace {
 
 DiagnoseOptions options_of(const Arguments& arguments) {
-  DiagnoseOptions options = {
-      .chip = {arguments.text("chip"), arguments.positive("peak-tflops")},
-      .rank = arguments.count("rank", 0),
-      .step = arguments.count("step", 0),
-      .op = arguments.text("op"),
-      .user_work = {.shape = arguments.text("shape"), .dtype = dtype_argument(arguments)},
-      .tasks = arguments.has("tasks")};
+  // One by one, since g++ 12 destroys a nested aggregate twice if a later initialiser throws.
+  DiagnoseOptions options = {.op = arguments.text("op"), .tasks = arguments.has("tasks")};
+  options.chip = {arguments.text("chip"), arguments.positive("peak-tflops")};
+  options.rank = arguments.count("rank", 0);
+  options.step = arguments.count("step", 0);
+  options.user_work = {.shape = arguments.text("shape"), .dtype = dtype_argument(arguments)};
   if (arguments.has("peak-memory-bw"))
     options.chip.memory_gbs = parse_bandwidth_gbs(arguments.text("peak-memory-bw"));
   if (arguments.has("flops")) options.user_work.flops = parse_flops(arguments.text("flops"));

@@ -11,15 +11,15 @@ namespace {
 constexpr int kMaxThreads = 1024;
 
 ExecuteOptions options_of(const Arguments& arguments) {
-  ExecuteOptions options = {
-      .build = {arguments.all("files"), arguments.all("define"), arguments.all("include"),
-                arguments.text("compiler")},
-      .arguments = arguments.all("args"),
-      .chip = arguments.text("chip"),
-      .threads =
-          std::min(arguments.count("threads", 1).value_or(static_cast<int>(worker_count())), kMaxThreads),
-      .keep = arguments.has("keep"),
-      .report_path = arguments.text("output")};
+  // Apart, since g++ 12 destroys a nested aggregate twice if a later initialiser throws.
+  const int threads = arguments.count("threads", 1).value_or(static_cast<int>(worker_count()));
+  ExecuteOptions options = {.build = {arguments.all("files"), arguments.all("define"),
+                                      arguments.all("include"), arguments.text("compiler")},
+                            .arguments = arguments.all("args"),
+                            .chip = arguments.text("chip"),
+                            .threads = std::min(threads, kMaxThreads),
+                            .keep = arguments.has("keep"),
+                            .report_path = arguments.text("output")};
   if (arguments.has("auto-sync")) {
     const std::string mode = arguments.text("auto-sync");
     if (!is_one_of(mode, "on off")) fail("--auto-sync '{}': expected on or off", mode);

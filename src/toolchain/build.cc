@@ -98,11 +98,10 @@ class Builder {
     Words folders;
     for (const std::string& folder : request_.include_folders) folders.push_back(fs::absolute(folder));
     std::deque<Unit> units;
-    std::set<std::string> launched_by_name;
+    RewriteOptions options = {.debuggable = request_.debuggable};
     for (const std::string& source : request_.sources)
-      launched_by_name.merge(named_launches(units.emplace_back(read_unit(source, folders))));
-    for (std::size_t i = 0; i < units.size(); ++i)
-      add_jobs(units[i], rewrite(units[i], i, launched_by_name), folders);
+      options.launched_by_name.merge(named_launches(units.emplace_back(read_unit(source, folders))));
+    for (std::size_t i = 0; i < units.size(); ++i) add_jobs(units[i], rewrite(units[i], i, options), folders);
     std::erase_if(jobs_, [&](const Job& job) { return !is_needed_[static_cast<std::size_t>(job.pass)]; });
     parallel_for(jobs_.size(),
                  [&](std::size_t i, std::size_t /*worker*/) { jobs_[i].object = compile(jobs_[i]); });

@@ -44,12 +44,8 @@ bool mentions_word(const Tokens& tokens, std::size_t begin, std::size_t end, std
 
 class Rewriter {
  public:
-  Rewriter(const Unit& unit, std::size_t number, const std::set<std::string>& launched_by_name)
-      : unit_(unit),
-        number_(number),
-        launched_by_name_(launched_by_name),
-        macros_(plain_macros(unit)),
-        mentions_(unit) {}
+  Rewriter(const Unit& unit, std::size_t number, const RewriteOptions& options)
+      : unit_(unit), number_(number), options_(options), macros_(plain_macros(unit)), mentions_(unit) {}
 
   RewrittenUnit run() {
     for (const SourceFile& file : unit_.files) collect_shared_arrays(file.tokens.code);
@@ -100,7 +96,7 @@ class Rewriter {
         drop_c_linkage(tokens, function);
       if (function.body == kNoToken) continue;
       bind_shared_arrays(tokens, function);
-      mark_host_only_words(tokens, function);
+      mark_statements(tokens, function);
       const bool shares_body = std::ranges::count(functions, function.end, &DeviceFunction::end) > 1;
       if (function.is_kernel()) rewrite_kernel(tokens, function, shares_body);
       if (!function.is_kernel() && !shares_body) hide_from_host(tokens, function);
@@ -165,10 +161,17 @@ class Rewriter {
     }
   }
 
-  void mark_host_only_words(const Tokens& tokens, const DeviceFunction& function) {
-    for (const auto& [statement, word] : host_only_words(tokens, function)) {
+  void mark_statements(const Tokens& tokens, const DeviceFunction& function) {
+    const std::vector<std::size_t> starts = statement_starts(tokens, function);
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+      if (!takes_mark(tokens, function, starts[i])) continue;
+      const std::string_view word =
+          host_only_word(tokens, starts[i], i + 1 < starts.size() ? starts[i + 1] : function.end);
+      std::string mark = word.empty() ? "" : fmt::format(" opsmith_uses_{}(); ", word);
+      // A line that only calls our inlined functions would have no instruction to stop at.
+      if (options_.debuggable) mark += " __asm__(\"nop\"); ";
       for (const Pass pass : {Pass::cube, Pass::vector})
-        edits_of(edits_, pass).prepend(tokens[statement], fmt::format(" opsmith_uses_{}(); ", word));
+        edits_of(edits_, pass).prepend(tokens[starts[i]], mark);
     }
   }
 
@@ -201,7 +204,8 @@ class Rewriter {
       arguments += fmt::format(", {}{}", name, is_pack ? "..." : "");
       parameters.push_back(fmt::format("decltype({0}){1} {0}", name, is_pack ? "..." : ""));
     }
-    if (const std::string_view name = tokens.text(kernel.name); launched_by_name_.contains(std::string(name)))
+    if (const std::string_view name = tokens.text(kernel.name);
+        options_.launched_by_name.contains(std::string(name)))
       edits_of(edits_, Pass::host)
           .replace(tokens[kernel.end], fmt::format("}} OPSMITH_DEFINE_NAMED_LAUNCH({})", name));
     // Under the kernel's own name a debugger finds the body, but that would hide a namesake that it calls.
@@ -238,7 +242,7 @@ class Rewriter {
 
   const Unit& unit_;
   std::size_t number_;
-  const std::set<std::string>& launched_by_name_;
+  const RewriteOptions& options_;
   Macros macros_;
   Mentions mentions_;
   std::map<std::string_view, std::string> shared_arrays_;
@@ -249,8 +253,8 @@ class Rewriter {
 
 }  // namespace
 
-RewrittenUnit rewrite(const Unit& unit, std::size_t number, const std::set<std::string>& launched_by_name) {
-  return Rewriter(unit, number, launched_by_name).run();
+RewrittenUnit rewrite(const Unit& unit, std::size_t number, const RewriteOptions& options) {
+  return Rewriter(unit, number, options).run();
 }
 
 std::set<std::string> named_launches(const Unit& unit) {

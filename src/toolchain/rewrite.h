@@ -32,9 +32,13 @@ struct RewrittenUnit {
   bool has_launches = false;
 };
 
+struct RewriteOptions {
+  std::set<std::string> launched_by_name;  ///< By any unit of the program.
+  bool debuggable = false;
+};
+
 /// `number` tells this unit's kernels from their namesakes in the program's other units.
-RewrittenUnit rewrite(const Unit& unit, std::size_t number,
-                      const std::set<std::string>& launched_by_name = {});
+RewrittenUnit rewrite(const Unit& unit, std::size_t number, const RewriteOptions& options = {});
 
 /// The kernels whose generated header, aclrtlaunch_NAME.h, the unit includes.
 std::set<std::string> named_launches(const Unit& unit);

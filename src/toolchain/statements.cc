@@ -68,34 +68,40 @@ std::vector<ArrayDeclaration> on_chip_arrays(const Tokens& tokens) {
   return arrays;
 }
 
-std::vector<HostOnlyWord> host_only_words(const Tokens& tokens, const DeviceFunction& function) {
-  std::vector<HostOnlyWord> words;
-  if (function.has("constexpr")) return words;
+std::vector<std::size_t> statement_starts(const Tokens& tokens, const DeviceFunction& function) {
+  std::vector<std::size_t> starts = {function.body + 1};
   std::vector<bool> is_block = {true};  // For each bracket that is open.
-  std::size_t statement = function.body + 1;
-  for (std::size_t i = statement; i < function.end && !is_block.empty(); ++i) {
-    const std::string_view text = tokens.text(i);
-    const bool is_host_only =
-        text == "new" ? tokens.text(i + 1) != "(" : text == "double" && is_computed(tokens, i);
-    // A #pragma may stand before a loop, and nothing may come between the two.
-    if (is_host_only &&
-        !is_one_of(tokens.text(statement),
-                   "constexpr static static_assert using typedef struct for while do") &&
-        tokens.text(statement + 1) != "constexpr")
-      words.push_back({statement, text});
-    bool ends_statement = text == ";" && is_block.back();
+  for (std::size_t i = starts[0]; i < function.end && !is_block.empty(); ++i) {
+    bool ends_statement = tokens.text(i) == ";" && is_block.back();
     if (tokens[i].opens()) {
       const std::string_view before = tokens.text(i - 1);
-      ends_statement = text == "{" && is_block.back() &&
-                       (i == statement || is_one_of(before, ") else do") || before.starts_with("ASCEND_IS_"));
+      ends_statement =
+          tokens.text(i) == "{" && is_block.back() &&
+          (i == starts.back() || is_one_of(before, ") else do") || before.starts_with("ASCEND_IS_"));
       is_block.push_back(ends_statement);
     } else if (tokens[i].closes()) {
       ends_statement = is_block.back() && tokens.peek(i + 1).is_word();
       is_block.pop_back();
     }
-    if (ends_statement && !is_one_of(tokens.text(i + 1), "else while catch")) statement = i + 1;
+    if (ends_statement && !is_one_of(tokens.text(i + 1), "else while catch")) starts.push_back(i + 1);
   }
-  return words;
+  return starts;
+}
+
+bool takes_mark(const Tokens& tokens, const DeviceFunction& function, std::size_t statement) {
+  // A #pragma may stand before a loop, and nothing may come between the two.
+  return !function.has("constexpr") && (tokens.peek(statement).is_word() || tokens.text(statement) == "*") &&
+         tokens.text(statement + 1) != "constexpr" &&
+         !is_one_of(tokens.text(statement),
+                    "constexpr static static_assert using typedef struct case default for while do");
+}
+
+std::string_view host_only_word(const Tokens& tokens, std::size_t begin, std::size_t end) {
+  for (std::size_t i = begin; i < end; ++i) {
+    const std::string_view word = tokens.text(i);
+    if (word == "new" ? tokens.text(i + 1) != "(" : word == "double" && is_computed(tokens, i)) return word;
+  }
+  return "";
 }
 
 }  // namespace opsmith::toolchain

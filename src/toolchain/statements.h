@@ -18,12 +18,13 @@ struct ArrayDeclaration {
 
 std::vector<ArrayDeclaration> on_chip_arrays(const Tokens& tokens);
 
-struct HostOnlyWord {
-  std::size_t statement;  ///< A token before which another statement can be put.
-  std::string_view word;  ///< "double" or "new"
-};
+/// The first token of each statement in a block of the function, in order.
+std::vector<std::size_t> statement_starts(const Tokens& tokens, const DeviceFunction& function);
 
-/// Those that take effect at run time.
-std::vector<HostOnlyWord> host_only_words(const Tokens& tokens, const DeviceFunction& function);
+/// Whether it is executed at run time, and another statement may be put before it.
+bool takes_mark(const Tokens& tokens, const DeviceFunction& function, std::size_t statement);
+
+/// "double" or "new" if [begin, end) computes with the one or allocates with the other. Else empty.
+std::string_view host_only_word(const Tokens& tokens, std::size_t begin, std::size_t end);
 
 }  // namespace opsmith::toolchain

@@ -3,7 +3,8 @@
 //   // run: OPTIONS -- ARGUMENTS   One run. Without such lines there is one, with no options.
 //   // error: RULE                 On the line to blame. Likewise `warning`.
 //   // with: RULE                  On another of a finding's lines.
-//   // error(WORD): RULE           Only in the runs that have this word on their line.
+//   // error(WORD): RULE           Only in the runs that have this word on their line. Such a run is of one
+//                                  case, and need not come to the findings that name no word.
 //   // unsupported: TEXT           The run ends with status 2, and this text names what opsmith lacks.
 //
 // The program has to exit with 0, unless an announced error stops it.
@@ -73,23 +74,31 @@ void check_run(const fs::path& path, const std::vector<Annotation>& annotations,
                         finding["evidence"].dump());
   SCOPED_TRACE(told);
 
+  const auto is_own = [&](const Annotation& each) {
+    return !each.only_in.empty() && is_one_of(each.only_in, options);
+  };
+  const bool is_one_case = std::ranges::any_of(annotations, is_own);
+  const Words findings = verdict.findings();
   Words expected;
   int status = 0;
   for (const Annotation& annotation : annotations) {
     const auto& [kind, only_in, text, line] = annotation;
-    if (kind == "run" || (!only_in.empty() && !is_one_of(only_in, options))) continue;
+    const std::string finding = fmt::format("{} {} {}:{}", kind, text, path.filename().string(), line);
+    const bool applies =
+        only_in.empty() ? !is_one_case || std::ranges::count(findings, finding) > 0 : is_own(annotation);
+    if (kind == "run" || !applies) continue;
     if (kind == "with") {
       EXPECT_TRUE(mentions_line(verdict.report, annotation)) << "no " << text << " names line " << line;
     } else if (kind == "unsupported") {
       EXPECT_THAT(verdict.err, testing::HasSubstr(text));
     } else {
-      expected.push_back(fmt::format("{} {} {}:{}", kind, text, path.filename().string(), line));
+      expected.push_back(finding);
     }
     status = std::max(status, kind == "unsupported" ? 2 : kind == "error" ? 1 : 0);
   }
   // Several findings may blame one line.
   const auto distinct = [](const Words& words) { return std::set(words.begin(), words.end()); };
-  EXPECT_THAT(distinct(verdict.findings()), testing::ContainerEq(distinct(expected)));
+  EXPECT_THAT(distinct(findings), testing::ContainerEq(distinct(expected)));
   EXPECT_EQ(verdict.status, status);
   EXPECT_TRUE(verdict.report["exit_status"] == 0 || verdict.report["exit_status"].is_null());
 }

@@ -6,7 +6,11 @@
 #include "machine/element.h"
 
 // The runtime finds the user's line from its return address, so no function of ours may keep a frame.
+#ifdef __clang__
+#define OPSMITH_API __attribute__((always_inline, nodebug)) inline
+#else
 #define OPSMITH_API __attribute__((always_inline, artificial)) inline
+#endif
 
 // Marks the runtime's entry points. Two calls must stay two, or a finding could name the wrong line.
 #ifdef __clang__

@@ -11,7 +11,12 @@
 #include "opsmith/numbers.h"
 
 // Markers. opsmith reads them before the compiler does.
+#if defined(__NPU_ARCH__) && !defined(__OPTIMIZE__) && !defined(__clang__)
+// g++ describes a kernel's body inside the function around it, so a debugger needs that to be kept.
+#define __global__ __attribute__((used, retain))
+#else
 #define __global__
+#endif
 #define __aicore__
 #define __host__
 #define __host_aicore__

@@ -104,7 +104,8 @@ template <unsigned long key, typename Device>
 struct opsmith_export_entry : opsmith_id<key> {
   __attribute__((used, visibility("default"))) friend void opsmith_entry(opsmith_id<key>,
                                                                          const void* arguments) {
-    opsmith::abi::enter_kernel(Device::opsmith_body(), arguments);
+    constexpr auto kBody = Device::opsmith_body();
+    opsmith::abi::enter_kernel(kBody, arguments);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "toolchain/cmake_script.h"
 
+#include <regex.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -124,6 +126,19 @@ class Condition {
   std::size_t at_ = 0;
 };
 
+/// Empty if there is none. Patterns whose compiled form could be huge match nothing.
+std::string first_match(const std::string& pattern, const std::string& text) {
+  regex_t compiled;
+  if (pattern.size() > 100 || std::ranges::count(pattern, '+') > 6 || contains(pattern, "{") ||
+      regcomp(&compiled, pattern.c_str(), REG_EXTENDED) != 0) {
+    return "";
+  }
+  regmatch_t match;
+  const bool found = regexec(&compiled, text.c_str(), 1, &match, 0) == 0;
+  regfree(&compiled);
+  return found ? text.substr(match.rm_so, match.rm_eo - match.rm_so) : "";
+}
+
 void assign(const CMakeCall& call, CMakeVariables& variables) {
   const std::vector<std::string>& words = call.arguments;
   if (words.empty()) return;
@@ -133,6 +148,8 @@ void assign(const CMakeCall& call, CMakeVariables& variables) {
       variables[words[0]] = join({words.begin() + 1, cache}, ";");
   } else if (call.name == "option") {
     variables.try_emplace(words[0], words.size() > 2 ? words[2] : "OFF");
+  } else if (words.size() > 4 && call.name == "string" && words[0] == "REGEX" && words[1] == "MATCH") {
+    variables[words[3]] = first_match(words[2], join({words.begin() + 4, words.end()}, ""));
   } else if (words.size() > 2 && is_one_of(call.name, "list string") && words[0] == "APPEND") {
     std::string& value = variables[words[1]];
     value +=

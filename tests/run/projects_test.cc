@@ -5,7 +5,7 @@
 namespace opsmith::test {
 namespace {
 
-TEST(Linking, KernelsCallDeviceFunctionsOfOtherSources) {
+TEST(Projects, KernelsCallDeviceFunctionsOfOtherSources) {
   const Folder folder;
   folder.write(
       "step.asc",
@@ -18,6 +18,18 @@ int main() { walk<<<1, nullptr, nullptr>>>(); }
   const Verdict verdict = run_program(folder, {"main.asc", "step.asc"});
   EXPECT_EQ(verdict.status, 0) << verdict.err;
   EXPECT_THAT(verdict.out, testing::EndsWith("step 7\n"));
+}
+
+TEST(Projects, DefinitionsMayComeFromAMatchInTheBuildFile) {
+  const Folder folder;
+  folder.write("CMakeLists.txt", R"cmake(set(TARGET_CHIP "dav-2201")
+string(REGEX MATCH "([0-9]+)" DIGITS "${TARGET_CHIP}")
+add_executable(demo main.asc)
+add_definitions(-DCHIP=${DIGITS})
+)cmake");
+  folder.write("main.asc", "int main() { return CHIP == 2201 ? 0 : 1; }\n");
+  const Verdict verdict = run_program(folder, {"main.asc"});
+  EXPECT_EQ(verdict.status, 0) << verdict.err;
 }
 
 }  // namespace

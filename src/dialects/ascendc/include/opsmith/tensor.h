@@ -88,6 +88,13 @@ using PrimT = typename PrimitiveOf<T>::Type;
 using TBufHandle = std::uint8_t*;
 using TTagType = std::int32_t;
 
+struct TBuffAddr {
+  std::uint32_t dataLen = 0;  ///< In bytes.
+  std::uint32_t bufferAddr = 0;
+  TBufHandle bufferHandle = nullptr;
+  std::uint8_t logicPos = 0;
+};
+
 enum class CacheMode : std::uint8_t {
   CACHE_MODE_DISABLE,
   CACHE_MODE_NORMAL,
@@ -257,6 +264,14 @@ class LocalTensor : public opsmith::abi::View<T> {
   template <typename Trait = T, typename Layout = typename Trait::LiteLayoutType>
   OPSMITH_API explicit LocalTensor(std::uint32_t offset_bytes)
       : LocalTensor(Trait::tPos, offset_bytes, decltype(Layout().GetSize())::value) {}
+
+  /// Older code places a tensor this way. Its end is not checked if `dataLen` is 0.
+  OPSMITH_API void SetAddr(const TBuffAddr& place) {
+    const auto position = static_cast<TPosition>(place.logicPos);
+    attach(position, opsmith_place_tensor(opsmith::abi::memory_of(position), place.bufferAddr, place.dataLen),
+           place.dataLen);
+    if (place.dataLen == 0) this->end_ = 0;
+  }
 
   OPSMITH_API std::uint64_t GetPhyAddr(std::uint32_t offset = 0) const {
     return this->address_ + Base::bytes_of(offset);

@@ -38,7 +38,9 @@ opsmith_layer(analysis PUBLIC model)
 opsmith_layer(render PUBLIC model PRIVATE nlohmann_json::nlohmann_json)
 opsmith_layer(machine PUBLIC model PRIVATE Boost::context hwy::hwy nlohmann_json::nlohmann_json)
 # A fused multiply-add rounds once where the device may round twice, so each must be asked for.
-target_compile_options(machine PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd)
+target_compile_options(machine PRIVATE -ffp-contract=off -fno-math-errno)
+# Loops marked `omp simd` are vectorised, though not under sanitizers, of which clang would warn.
+target_compile_options(machine PRIVATE -fopenmp-simd -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 opsmith_dialect(ascendc)
 opsmith_layer(toolchain PUBLIC base)
 opsmith_embed(toolchain src/toolchain/vendor_names.txt)

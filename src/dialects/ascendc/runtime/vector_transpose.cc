@@ -116,8 +116,10 @@ OPSMITH_ENTRY void opsmith_transpose_addresses(Element element, const std::uint6
                                                const std::uint64_t* src, TransDataTo5HDParams params) {
   const Call call = enter("TransDataTo5HD");
   Places places;
-  for (std::size_t i = 0; i < places.size(); ++i)
-    places[i] = {(i < kTransposedPieces ? dst : src)[i % kTransposedPieces], 0, 0, element, Memory::ub};
+  for (std::size_t i = 0; i < kTransposedPieces; ++i) {
+    places[i] = {dst[i], 0, 0, element, Memory::ub};
+    places[kTransposedPieces + i] = {src[i], 0, 0, element, Memory::ub};
+  }
   transpose_places(call, places, params);
 }
 

@@ -103,7 +103,8 @@ class Lines {
  private:
   /// Empty outside what was built from the user's code.
   [[nodiscard]] toolchain::CodeAddress call_before(std::uint64_t return_address) const {
-    const Module* module = child_.module_at(return_address);
+    // A call that does not return may be the last instruction of its module.
+    const Module* module = child_.module_at(return_address - 1);
     std::error_code gone;
     if (!module ||
         !fs::equivalent(fs::path(module->path).parent_path(), program_.executable.parent_path(), gone))

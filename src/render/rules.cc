@@ -19,7 +19,7 @@ Document rules_document(const std::vector<const RuleText*>& rules, bool in_full,
     document = {
         Heading{"Rules"},
         Paragraph{
-            "Made by opsmith explain --format md, in the order in which the rules are tried. Thresholds "
+            "Made by opsmith explain --format md, first the rules of opsmith run, then those of opsmith diagnose in the order in which they are tried. Thresholds "
             "follow published guidance where it is sound, and are not calibrated on hardware."}};
   }
   Table table = {"ll"};

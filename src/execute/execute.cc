@@ -142,7 +142,7 @@ std::optional<Fault> fault_of_ending(const ChildResult& child, const ExecuteOpti
     fault.rule = "memory-limit";
     fault.evidence = fmt::format("the program took more than {} GiB of memory", options.memory_limit_gib);
   } else if (child.exceeded == ChildResult::Limit::time) {
-    if (std::ranges::count(child.faults, "timeout", &Fault::rule) > 0) return std::nullopt;
+    if (!child.signal || std::ranges::count(child.faults, "timeout", &Fault::rule) > 0) return std::nullopt;
     fault.rule = "timeout";
     fault.evidence = fmt::format("{} was still running after {} s", who, options.time_limit_s);
   } else if (signal.in_device_memory && signal.kernel.empty()) {

@@ -26,11 +26,8 @@ Entry entry_of(const Finding& finding, bool brief) {
   std::vector<std::string> places;
   std::size_t width = 0;
   for (const Location& location : finding.locations) {
-    const std::string place = fmt::format("{}:{}", location.file, location.line);
-    const std::size_t room = !brief ? 400
-                                    : std::max<std::size_t>(98, place.size() + location.label.size() + 40) -
-                                          place.size() - location.label.size();
-    places.push_back(place + "  " + shorten(location.code, room));
+    places.push_back(
+        fmt::format("{}:{}  {}", location.file, location.line, shorten(location.code, brief ? 64 : 400)));
     std::ranges::replace(places.back(), '\t', ' ');
     width = std::max(width, places.back().size());
   }

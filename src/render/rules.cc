@@ -18,9 +18,9 @@ Document rules_document(const std::vector<const RuleText*>& rules, bool in_full,
   if (!in_full && !brief) {
     document = {
         Heading{"Rules"},
-        Paragraph{
-            "Made by opsmith explain --format md, first the rules of opsmith run, then those of opsmith diagnose in the order in which they are tried. Thresholds "
-            "follow published guidance where it is sound, and are not calibrated on hardware."}};
+        Paragraph{"Made by opsmith explain --format md, first the rules of opsmith run, then those of "
+                  "opsmith diagnose in the order in which they are tried. Thresholds "
+                  "follow published guidance where it is sound, and are not calibrated on hardware."}};
   }
   Table table = {"ll"};
   for (const RuleText* rule : rules) {

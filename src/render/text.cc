@@ -70,7 +70,11 @@ struct TextWriter {
     for (const auto& [label, text] : entry.lines) {
       const std::string lead = label.empty() ? "  " : "  " + label + (label.ends_with('>') ? " " : ": ");
       out << styled("36", lead);
-      wrap(text, lead.size(), std::max<std::size_t>(lead.size(), 4));
+      if (label.ends_with('>')) {
+        out << printable(text) << '\n';  // A line of code stays one line.
+      } else {
+        wrap(text, lead.size(), std::max<std::size_t>(lead.size(), 4));
+      }
     }
   }
 

@@ -86,7 +86,7 @@ Words compile_options(const Compiler& compiler, Pass pass, bool debuggable) {
   options += debuggable ? " -O0 -g2" : " -O1 -g1";
   // Leniency towards what the vendor's compiler accepts.
   options += compiler.is_clang
-                 ? " -w -Wno-c++11-narrowing -Wno-register -Wno-non-pod-varargs -fno-strict-return "
+                 ? " -Wno-everything -fno-strict-return "
                    "-fno-finite-loops -ferror-limit=20 -fno-caret-diagnostics -fno-spell-checking "
                    "-mllvm -enable-tail-merge=false"
                  : " -fpermissive -Wno-narrowing -fno-finite-loops -fmax-errors=20 "

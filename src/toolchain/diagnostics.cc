@@ -171,7 +171,9 @@ class Judge {
       return "the vendor's compiler and clang accept this; use --compiler clang++";
     if (!name.empty() && !contains(error.text, "did you mean")) {
       if (is_supported(name) && find_vendor_name(name))
-        return "kernel_operator.h has it, in the namespace AscendC or as a member";
+        return fold(name).starts_with("acl")
+                   ? "acl/acl.h has it"
+                   : "kernel_operator.h has it, in the namespace AscendC or as a member";
       const std::string near = is_supported(name) || name.size() < 5 ? "" : suggestion(name, supported_);
       return near.empty() ? near : near.substr(2);
     }

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kCubeWords =
     "Mmad MmadWithSparse LoadData LoadDataWithTranspose Fixpipe Gemm Conv2D Matmul MatmulImpl "
     "REGIST_MATMUL_OBJ __cbuf__ __ca__ __cb__ __cc__";
-constexpr std::string_view kVectorWords = "VECIN VECOUT VECCALC LCM __ubuf__ REGIST_MATMUL_OBJ";
+constexpr std::string_view kVectorWords = "VECIN VECOUT VECCALC LCM __ubuf__ ASCEND_IS_AIV REGIST_MATMUL_OBJ";
 constexpr std::string_view kCubePositions = "A1 A2 B1 B2 CO1 L1 L0A L0B L0C";
 constexpr std::string_view kCrossCoreWords = "SyncAll CrossCoreSetFlag CrossCoreWaitFlag";
 
@@ -118,11 +118,11 @@ std::set<std::string_view> Mentions::reached_from(const Tokens& tokens, std::siz
 }
 
 KernelKind kind_of(const DeviceFunction& kernel, const Tokens& tokens, const Mentions& mentions) {
-  if (kernel.has("__mix__")) return declared_mix(kernel.specifiers);
-  if (kernel.has("__vector__")) return fixed_kind(0, 1, false);
-  if (kernel.has("__cube__")) return fixed_kind(1, 0, false);
   const std::set<std::string_view> words = mentions.reached_from(tokens, kernel.body, kernel.end);
-  KernelKind kind = inferred_kind(words);
+  KernelKind kind = kernel.has("__mix__")      ? declared_mix(kernel.specifiers)
+                    : kernel.has("__vector__") ? fixed_kind(0, 1, false)
+                    : kernel.has("__cube__")   ? fixed_kind(1, 0, false)
+                                               : inferred_kind(words);
   if (!words.contains("KERNEL_TASK_TYPE_DEFAULT")) return kind;
   for (const std::string_view word : words) {
     if (!word.starts_with("KERNEL_TYPE_")) continue;

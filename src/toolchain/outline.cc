@@ -19,12 +19,9 @@ constexpr std::string_view kTypeWords =
 
 /// Whether it is a marker, or a macro that stands for specifiers with a marker among them.
 bool marks_device(const Token& token, const Macros& macros) {
-  const auto is_marker = [](const Token& each) {
-    return each.text.starts_with("__") && is_one_of(each.text, kMarkers);
-  };
-  if (is_marker(token)) return true;
+  if (is_device_marker(token)) return true;
   const auto macro = macros.find(token.text);
-  return macro != macros.end() && std::ranges::any_of(*macro->second, is_marker) &&
+  return macro != macros.end() && std::ranges::any_of(*macro->second, is_device_marker) &&
          std::ranges::none_of(*macro->second, [](const Token& each) { return is_one_of(each.text, "{ ;"); });
 }
 
@@ -127,6 +124,10 @@ std::size_t start_of_callee(const Tokens& tokens, std::size_t past) {
 }
 
 }  // namespace
+
+bool is_device_marker(const Token& token) {
+  return token.text.starts_with("__") && is_one_of(token.text, kMarkers);
+}
 
 std::size_t macro_body(const Tokens& tokens) {
   return tokens.text(1) == "(" && tokens[0].touches(tokens[1]) ? tokens.skip(1) : 1;

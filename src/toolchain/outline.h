@@ -15,6 +15,9 @@ using Macros = std::map<std::string_view, const Tokens*>;
 
 Macros plain_macros(const Unit& unit);
 
+/// `__aicore__`, `__global__` and their kin.
+bool is_device_marker(const Token& token);
+
 struct Parameter {
   std::string name;
   std::string type;

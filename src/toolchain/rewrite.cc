@@ -39,7 +39,8 @@ bool is_inside(const ArrayDeclaration& array, const std::vector<DeviceFunction>&
 }
 
 bool mentions_word(const Tokens& tokens, std::size_t begin, std::size_t end, std::string_view word) {
-  return std::any_of(&tokens[begin], &tokens[end], [&](const Token& each) { return each.text == word; });
+  return std::any_of(tokens.data() + begin, tokens.data() + end,
+                     [&](const Token& each) { return each.text == word; });
 }
 
 class Rewriter {
@@ -48,7 +49,13 @@ class Rewriter {
       : unit_(unit), number_(number), options_(options), macros_(plain_macros(unit)), mentions_(unit) {}
 
   RewrittenUnit run() {
-    for (const SourceFile& file : unit_.files) collect_shared_arrays(file.tokens.code);
+    for (const SourceFile& file : unit_.files) {
+      collect_shared_arrays(file.tokens.code);
+      for (const auto& [name, tokens] : file.tokens.directives) {
+        if (name == "define")
+          defined_[tokens.text(0)] |= mentions_word(tokens, 0, tokens.size(), "__global__");
+      }
+    }
     for (std::size_t i = 0; i < unit_.files.size(); ++i) {
       const SourceFile& file = unit_.files[i];
       edits_ = {};
@@ -113,6 +120,12 @@ class Rewriter {
       const bool is_attribute = tokens.text(i) == "[" && tokens.text(i + 1) == "aicore" &&
                                 is_one_of(tokens.text(i + 2), "] ,") && tokens.peek(tokens.skip(i)).is_word();
       for (std::size_t at = i; is_attribute && at < tokens.skip(i); ++at) replace_everywhere(tokens[at], " ");
+      const auto macro = defined_.find(tokens.text(i));
+      if (macro != defined_.end() && macro->second && tokens.text(i + 1) == "(" &&
+          tokens.text(tokens.skip(i + 1)) == "{" && !(is_macro && i == 0))
+        edits_of(edits_, Pass::host)
+            .append(tokens[tokens.skip(i + 1)],
+                    " static_assert(false, \"a kernel whose head alone is a macro is not supported yet\");");
       // With main unused, the device passes generate little of the host's code.
       if (tokens.text(i) == "main" && tokens.text(i - 1) == "int" && tokens.text(i + 1) == "(") {
         for (const Pass pass : {Pass::cube, Pass::vector})
@@ -187,7 +200,10 @@ class Rewriter {
     for (const char* specifier : {"constexpr", "auto", "__host__", "__host_aicore__", "operator"}) {
       if (function.has(specifier)) return;
     }
-    if (!function.has("void")) return;
+    // A macro of the user's may make it a host function as well.
+    const bool is_plainly_marked =
+        std::any_of(&tokens[function.start], &tokens[function.name], is_device_marker);
+    if (!function.has("void") || !is_plainly_marked || defined_.contains("__aicore__")) return;
     Edits& host = edits_of(edits_, Pass::host);
     host.replace(tokens[function.body], "{ opsmith_device_only();");
     host.remove(tokens, function.body + 1, function.end);
@@ -247,6 +263,7 @@ class Rewriter {
   Mentions mentions_;
   std::map<std::string_view, std::string> shared_arrays_;
   std::size_t arrays_ = 0;
+  std::map<std::string_view, bool> defined_;  ///< For each macro, whether it has `__global__` in it.
   AllEdits edits_;
   RewrittenUnit result_;
 };

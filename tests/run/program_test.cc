@@ -203,6 +203,13 @@ TEST_F(Program, WhatWeLackIsNamedAsOurs) {
   }
 }
 
+TEST_F(Program, AKernelThatCannotBeSeenIsNotRunOnTheHost) {
+  const Verdict verdict =
+      run("#define HEAD(name) __global__ __vector__ void name()\nHEAD(k) {}\nint main() { k<<<1>>>(); }");
+  EXPECT_EQ(verdict.status, 2);
+  EXPECT_THAT(verdict.err, HasSubstr("a.asc:2: a kernel whose head alone is a macro is not supported yet"));
+}
+
 TEST_F(Program, AMistakeStaysTheUsers) {
   const Verdict typo = run_body("LocalTensor<float> x;\nDuplicat(x, 1.0f, 8);");
   EXPECT_EQ(typo.status, 1);

@@ -67,6 +67,12 @@ OPSMITH_ENTRY void opsmith_start_kernel(unsigned long key, const char* name, abi
   }
   const Configuration configuration = configurations.back();
   configurations.pop_back();
+  // The scheduler looks at the time only in a launch that lasts.
+  if (machine::out_of_time())
+    stop("timeout",
+         fmt::format("the program was still launching kernels at the time limit of {} s",
+                     machine::run_settings().time_limit_s),
+         "", configuration.return_address);
 
   constexpr std::array kLibraries = {"libopsmith_cube.so", "libopsmith_vector.so"};
   std::array<void (*)(const void*), kLibraries.size()> entries = {};

@@ -57,6 +57,8 @@ const Operation kFill = {Kind::fill, fill};
 void fill_span(Span span, Pattern pattern) {
   const std::uint64_t bits = std::rotr(pattern.bits, static_cast<int>(span.start % 8 * 8));
   Address at = span.start;
+  const std::array<std::uint64_t, 8> line = {bits, bits, bits, bits, bits, bits, bits, bits};
+  for (; at + sizeof line <= span.end; at += sizeof line) std::memcpy(pointer_to(at), &line, sizeof line);
   for (; at + 8 <= span.end; at += 8) std::memcpy(pointer_to(at), &bits, 8);
   std::memcpy(pointer_to(at), &bits, span.end - at);
 }

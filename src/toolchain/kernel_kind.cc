@@ -33,10 +33,12 @@ KernelKind declared_mix(const std::vector<std::string>& specifiers) {
   return {!ratio.starts_with("0,"), !ratio.ends_with(",0"), ratio + ", true"};
 }
 
+bool has_any(const std::set<std::string_view>& words, std::string_view list) {
+  return std::ranges::any_of(split(list, ' '), [&](std::string_view word) { return words.contains(word); });
+}
+
 KernelKind inferred_kind(const std::set<std::string_view>& words) {
-  const auto mentions = [&](std::string_view list) {
-    return std::ranges::any_of(split(list, ' '), [&](std::string_view word) { return words.contains(word); });
-  };
+  const auto mentions = [&](std::string_view list) { return has_any(words, list); };
   const bool cube = mentions(kCubeWords);
   // TBuf<> and LocalMemAllocator<> are in UB by default.
   const bool vector = mentions(kVectorWords) || !cube;
@@ -117,12 +119,21 @@ std::set<std::string_view> Mentions::reached_from(const Tokens& tokens, std::siz
   return reached;
 }
 
+std::set<std::string_view> Mentions::all() const {
+  std::set<std::string_view> words;
+  for (const auto& [name, own] : words_) words.insert(own.begin(), own.end());
+  return words;
+}
+
 KernelKind kind_of(const DeviceFunction& kernel, const Tokens& tokens, const Mentions& mentions) {
   const std::set<std::string_view> words = mentions.reached_from(tokens, kernel.body, kernel.end);
+  // A template that shows no unit of its own may be given any class to run.
+  const bool is_open = (kernel.has("class") || kernel.has("typename")) && !has_any(words, kCubeWords) &&
+                       !has_any(words, kVectorWords);
   KernelKind kind = kernel.has("__mix__")      ? declared_mix(kernel.specifiers)
                     : kernel.has("__vector__") ? fixed_kind(0, 1, false)
                     : kernel.has("__cube__")   ? fixed_kind(1, 0, false)
-                                               : inferred_kind(words);
+                                               : inferred_kind(is_open ? mentions.all() : words);
   if (!words.contains("KERNEL_TASK_TYPE_DEFAULT")) return kind;
   for (const std::string_view word : words) {
     if (!word.starts_with("KERNEL_TYPE_")) continue;

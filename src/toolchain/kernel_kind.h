@@ -26,6 +26,9 @@ class Mentions {
   [[nodiscard]] std::set<std::string_view> reached_from(const Tokens& tokens, std::size_t begin,
                                                         std::size_t end) const;
 
+  /// The words in all definitions but the kernels'.
+  [[nodiscard]] std::set<std::string_view> all() const;
+
  private:
   void add(std::string_view name, const Tokens& tokens, std::size_t begin, std::size_t end);
   void add_declarations(const Tokens& tokens);

@@ -27,6 +27,12 @@ void copy_to_table(const Call& call, const Tensor& dst, const Tensor& src, std::
   if (machine::Span& table = operands[1].tensor; table.end > src.address)
     table.end += (src.address - table.end) % unit;
   operands[0].alignment = static_cast<std::uint16_t>(unit);
+  if (!is_bias &&
+      !call.require(hull_of(operands[0].region).end - call.start_of(Memory::fixpipe) <= kScalingBytes,
+                    "writes past the first {} bytes of the fixpipe buffer, which hold the factors",
+                    kScalingBytes)) {
+    return;
+  }
   call.issue(is_bias ? PIPE_MTE1 : PIPE_FIX, widens ? machine::kWidenLines : machine::kCopy, operands);
 }
 

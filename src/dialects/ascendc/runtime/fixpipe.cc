@@ -17,8 +17,6 @@ using machine::kPanelColumns;
 using machine::kPanelRowBytes;
 using machine::Step;
 
-constexpr std::uint32_t kBufferedScalings = 256;
-
 struct FixpipeRegisters {
   std::uint64_t scaling = 0;
   std::optional<Tensor> scalings;  ///< In the fixpipe buffer.
@@ -193,7 +191,7 @@ void fixpipe(const Call& call, const Tensor& dst, const Tensor& src, const Tenso
   if (to_gm || scalings) call.order(PIPE_FIX, PIPE_FIX);
   // The table passes through the fixpipe buffer, so the results may replace it. A longer one goes in parts.
   const Tensor buffer = {call.start_of(Memory::fixpipe), 0, 0, u64, Memory::fixpipe};
-  if (scalings && params.nSize <= kBufferedScalings) {
+  if (scalings && byte_size(u64, params.nSize) <= kScalingBytes) {
     std::array operands = {elements(buffer, Use::write, params.nSize),
                            elements(*scalings, Use::read, params.nSize)};
     call.issue(PIPE_FIX, machine::kCopy, operands);

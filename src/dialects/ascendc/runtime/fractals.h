@@ -15,6 +15,9 @@ inline constexpr std::uint32_t kFractalRows = machine::kTileLines;
 /// In L0C it is 16 x 16 sums.
 inline constexpr std::uint64_t kSumFractalBytes = kFractalRows * machine::kPanelRowBytes;
 
+/// The part of the fixpipe buffer that holds scale factors, eight bytes for each column.
+inline constexpr std::uint32_t kScalingBytes = 2048;
+
 constexpr std::uint32_t pieces_of(std::uint64_t total, std::uint64_t piece) {
   return static_cast<std::uint32_t>((total + piece - 1) / piece);
 }

@@ -42,7 +42,7 @@ machine::Architecture describe_chip(const RunSettings& settings) {
       .memories = {memory(Memory::ub, chip.ub_kib, 32), memory(Memory::l1, chip.l1_kib, 32),
                    memory(Memory::l0a, chip.l0a_kib, 512), memory(Memory::l0b, chip.l0b_kib, 512),
                    memory(Memory::l0c, chip.l0c_kib, 64), memory(Memory::bias, 1, 64),
-                   memory(Memory::fixpipe, 2, 64), memory(Memory::registers, kRegisterBytes / 1024.0, 1)},
+                   memory(Memory::fixpipe, 7, 64), memory(Memory::registers, kRegisterBytes / 1024.0, 1)},
       .cores = {{{"cube core", static_cast<std::uint32_t>(chip.cube_cores)},
                  {"vector core", static_cast<std::uint32_t>(chip.vector_cores)}}},
       .shared_memory = "GM",

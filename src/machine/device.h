@@ -15,7 +15,8 @@ namespace opsmith::machine {
 class Core;
 
 inline constexpr std::size_t kMaxMemories = 8;
-inline constexpr std::size_t kCoreKinds = 2;  ///< Matrix cores, then vector cores.
+inline constexpr std::uint64_t kLineBytes = 64;  ///< Of the scalar unit's cache.
+inline constexpr std::size_t kCoreKinds = 2;     ///< Matrix cores, then vector cores.
 
 /// Each core has one of each.
 struct MemoryKind {
@@ -50,7 +51,7 @@ struct Architecture {
   std::vector<MemoryKind> memories;
   std::array<CoreKind, kCoreKinds> cores;
   const char* shared_memory = "";
-  std::uint32_t cache_line_bytes = 64;
+
   std::uint32_t cache_lines = 512;
   std::uint32_t gate_bytes = 512;
   std::uint32_t max_pending_signals = 15;

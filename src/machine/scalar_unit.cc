@@ -24,6 +24,7 @@ bool touches(const Pending& pending, Span span, bool write) {
 void Engine::show(const Run& run, Route route, bool reads_flag) {
   Operand operand = {{run.span.start, run.span.bytes()}, run.write ? Use::write : Use::read};
   operand.tensor = run.tensor;
+  fuel_ -= 128;  // Observers keep notes until the window ends.
   if (!in_shared_memory(run.span.start)) route = Route::direct;
   const Lane lane = run.write && route == Route::direct ? kScalar : kPromptLane;
   take_turn({&kScalarAccess, kScalar, run.site, {&operand, 1}}, lane, route, reads_flag);
@@ -44,7 +45,7 @@ void Engine::close_runs() {
 }
 
 bool Engine::is_fresh(Address address) {
-  const Address line = address - address % architecture().cache_line_bytes;
+  const Address line = address - address % kLineBytes;
   const bool named = std::erase(invalidated_lines_, line) > 0;
   if (!all_invalidated_ || std::ranges::count(lines_since_flush_, line) > 0) return named;
   lines_since_flush_.push_back(line);
@@ -140,14 +141,13 @@ void Engine::flush_cache(Span span, Site site) {
   fuel_ -= 16;
   last_site_ = site;
   close_runs();
-  const std::uint64_t line_bytes = architecture().cache_line_bytes;
   if (span.empty()) {
     all_invalidated_ = true;
     lines_since_flush_.clear();
     invalidated_lines_.clear();
   } else {
-    span = {span.start - span.start % line_bytes, (span.end + line_bytes - 1) / line_bytes * line_bytes};
-    for (Address line = span.start; line < span.end; line += line_bytes) {
+    span = {span.start - span.start % kLineBytes, (span.end + kLineBytes - 1) / kLineBytes * kLineBytes};
+    for (Address line = span.start; line < span.end; line += kLineBytes) {
       std::erase(invalidated_lines_, line);
       if (invalidated_lines_.size() == kFreshLines) invalidated_lines_.erase(invalidated_lines_.begin());
       invalidated_lines_.push_back(line);

@@ -27,8 +27,9 @@ class OnChipRaces : public Observer {
   void on_barrier(Pipe pipe, Site site) override { barriers_[pipe] = {core_.issued()[pipe], site}; }
 
   void before(const Turn& turn) override {
-    // Sources first, so that in a cell which is both the write is what stays.
-    for (std::size_t i = turn.footprints.size(); i-- > 0;) {
+    // The destination goes first: a read of the same bytes would take the place of an earlier one that it
+    // races with.
+    for (std::size_t i = 0; i < turn.footprints.size(); ++i) {
       const std::uint8_t memory = turn.footprints[i].memory;
       if (memory >= Footprint::kShared || core_.architecture().memories[memory].is_registers) continue;
       const Operand& operand = turn.instruction.operands[i];

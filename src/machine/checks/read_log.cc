@@ -12,14 +12,25 @@ std::uint32_t ReadLog::shape_of(const Region& region) {
   return shapes_.size();
 }
 
-/// Of reads of the same bytes the last stands for all: whatever follows it follows the others.
+/// Of reads of the same bytes the last stands for all: whatever follows it follows the others. Pieces that
+/// adjoin become one, as the tiles of a stream do.
 void ReadLog::compact() {
-  const auto place = [](const Read& read) { return std::tuple(read.address, read.bytes, read.shape); };
   std::ranges::sort(reads_, {}, [](const Read& read) {
-    return std::tuple(read.address, read.bytes, read.shape, ~read.tick);
+    return std::tuple(read.shape, read.address, read.bytes, ~read.tick);
   });
-  reads_.erase(std::ranges::unique(reads_, {}, place).begin(), reads_.end());
-  compact_at_ = 4 * reads_.size() + 1024;
+  std::size_t kept = 0;
+  for (const Read& read : std::span(reads_).subspan(1)) {
+    Read& last = reads_[kept];
+    if (read.shape == last.shape && read.address == last.address && read.bytes == last.bytes) continue;
+    if (read.shape == 0 && read.epoch == last.epoch && read.address <= last.address + last.bytes) {
+      last.bytes = std::max(last.bytes, read.address + read.bytes - last.address);
+      last.tick = std::min(last.tick, read.tick);
+    } else {
+      reads_[++kept] = read;
+    }
+  }
+  reads_.resize(kept + 1);
+  compact_at_ = 2 * reads_.size() + 1024;
 }
 
 void ReadLog::add(const Region& given, std::uint64_t tick, std::uint32_t epoch) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "machine/checks/checks.h"
 
 namespace opsmith::machine {
@@ -17,7 +19,13 @@ void record(std::vector<SharedAccess>& accesses, const SharedAccess& access) {
   for (SharedAccess& old : accesses) {
     if (old.stamp.agent == access.stamp.agent && old.stamp.lane == access.stamp.lane &&
         old.mode == access.mode) {
+      // Stores to one line are kept apart by site, and by whether they have left the cache.
+      if (access.mode == Mode::line && (old.site.return_address != access.site.return_address ||
+                                        (!old.unflushed && old.bytes_in_line != access.bytes_in_line)))
+        continue;
+      const std::uint64_t bytes = old.bytes_in_line | access.bytes_in_line;
       old = access;
+      old.bytes_in_line = bytes;
       return;
     }
   }
@@ -39,7 +47,7 @@ bool absorb(std::vector<SharedAccess>& later, const std::vector<SharedAccess>& e
 }  // namespace
 
 SharedHistory::Hazard SharedHistory::hazard_of(const SharedAccess& earlier, const SharedAccess& later,
-                                               const Clock& clock, const Clock* cached_since) {
+                                               Span part, const Clock& clock, const Clock* cached_since) {
   if ((!earlier.writes() && !later.writes()) ||
       (earlier.mode == later.mode && (later.mode == Mode::atomic || later.mode == Mode::clear)))
     return Hazard::none;
@@ -49,9 +57,8 @@ SharedHistory::Hazard SharedHistory::hazard_of(const SharedAccess& earlier, cons
   if (same_core && earlier.stamp.lane == later.stamp.lane && earlier.stamp.tick == later.stamp.tick)
     return Hazard::none;
   const bool ordered = clock.follows(earlier.stamp, self);
-  if (earlier.mode == Mode::line || later.mode == Mode::line) {
-    // The store itself lies in another cell of the line, so two rests never need to be compared.
-    const bool clobbers = !same_core && earlier.writes() && later.writes() && earlier.mode != later.mode;
+  if ((earlier.bytes_in_line & later.bytes_in_line & bytes_in_line(part)) == 0) {
+    const bool clobbers = !same_core && earlier.writes() && later.writes();
     return clobbers && (!ordered || earlier.unflushed) ? Hazard::shared_line : Hazard::none;
   }
   if (!ordered) return Hazard::race;
@@ -65,8 +72,8 @@ void SharedHistory::add(const Region& region, const SharedAccess& access, const 
     std::size_t cells = 0;
     auto first = shadow_.update(span, [&](Span part, std::vector<SharedAccess>& accesses) {
       for (const SharedAccess& earlier : accesses) {
-        const Hazard hazard = hazard_of(earlier, access, clock, cached_since);
-        if (hazard != Hazard::none) report(hazard, earlier, access, part.bytes());
+        const Hazard hazard = hazard_of(earlier, access, part, clock, cached_since);
+        if (hazard != Hazard::none) report(hazard, earlier, access, part);
       }
       record(accesses, access);
       ++cells;
@@ -103,7 +110,7 @@ Knowledge SharedHistory::released(Span span) const {
   Knowledge knowledge;
   shadow_.look(span, [&](const std::vector<SharedAccess>& accesses) {
     for (const SharedAccess& access : accesses) {
-      if (access.mode == Mode::read || access.mode == Mode::line) continue;
+      if (access.mode == Mode::read || (access.bytes_in_line & bytes_in_line(span)) == 0) continue;
       Clock clock = access.release ? *access.release : Clock();
       clock.own[access.stamp.lane] = std::max(clock.own[access.stamp.lane], access.stamp.tick);
       knowledge = joined(knowledge, clock.exported(access.stamp.agent));
@@ -112,11 +119,13 @@ Knowledge SharedHistory::released(Span span) const {
   return knowledge;
 }
 
-void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later,
-                           std::uint64_t bytes) {
+void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, Span part) {
   if (!reported_.emplace(earlier.site.return_address, later.site.return_address, later.stamp.agent, hazard)
            .second)
     return;
+  const std::uint64_t common = earlier.bytes_in_line & later.bytes_in_line;
+  const std::uint64_t bytes =
+      common == UINT64_MAX ? part.bytes() : std::popcount(common & bytes_in_line(part));
   const Architecture& architecture = stage_.architecture;
   const char* memory = architecture.shared_memory;
   const bool same_core = earlier.stamp.agent == later.stamp.agent;
@@ -139,7 +148,7 @@ void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const Sha
     fault.evidence = fmt::format(
         "two cores write different bytes of one {}-byte line of {}; a scalar store writes its whole line "
         "back, and can undo the other",
-        architecture.cache_line_bytes, memory);
+        kLineBytes, memory);
     fault.fix = architecture.remedies.separate_lines;
   } else if (hazard == Hazard::unflushed) {
     if (both_store) fault.rule = "lost-update";

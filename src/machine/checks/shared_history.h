@@ -16,12 +16,13 @@ struct SharedAccess {
     write,
     atomic,
     clear,  ///< A write of zeros. Cores may clear the same workspace at once.
-    line,   ///< The rest of a cache line that is stored to. It is written back with whatever it held.
+    line,   ///< A store to part of a cache line. The rest is written back with whatever it held.
   };
 
   Stamp stamp;
   Site site;
-  std::uint32_t epoch = 0;  ///< How many signals and flags the core had sent.
+  std::uint64_t bytes_in_line = UINT64_MAX;  ///< A bit for each that it touches.
+  std::uint32_t epoch = 0;                   ///< How many signals and flags the core had sent.
   Mode mode = Mode::read;
   bool is_flag = false;                  ///< By its FlagRole.
   bool unflushed = false;                ///< Still in the scalar unit's cache.
@@ -33,9 +34,15 @@ struct SharedAccess {
   [[nodiscard]] bool continues(const SharedAccess& earlier) const {
     return stamp.agent == earlier.stamp.agent && site.return_address == earlier.site.return_address &&
            stamp.lane == earlier.stamp.lane && epoch == earlier.epoch && mode == earlier.mode &&
-           unflushed == earlier.unflushed;
+           bytes_in_line == earlier.bytes_in_line && unflushed == earlier.unflushed;
   }
 };
+
+/// Which bytes of a line the span has, or all if it is not within one.
+inline std::uint64_t bytes_in_line(Span span) {
+  const std::uint64_t first = span.start % kLineBytes;
+  return first + span.bytes() > kLineBytes ? UINT64_MAX : UINT64_MAX >> (kLineBytes - span.bytes()) << first;
+}
 
 /// What the cores of a launch have done to shared memory. Accesses must be added in an order that agrees with
 /// their clocks.
@@ -59,9 +66,9 @@ class SharedHistory {
  private:
   enum class Hazard : std::uint8_t { none, race, unflushed, stale, shared_line };
 
-  static Hazard hazard_of(const SharedAccess& earlier, const SharedAccess& later, const Clock& clock,
-                          const Clock* cached_since);
-  void report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, std::uint64_t bytes);
+  static Hazard hazard_of(const SharedAccess& earlier, const SharedAccess& later, Span part,
+                          const Clock& clock, const Clock* cached_since);
+  void report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, Span part);
 
   Stage& stage_;
   Shadow<SharedAccess> shadow_;

@@ -26,6 +26,14 @@ bool is_zero(const Region& region) {
   return zero;
 }
 
+/// Copies the clock only if it has changed. The lane of loads always has, and is left out.
+const SharedClock& renew(SharedClock& kept, Clock clock) {
+  clock.own[kPromptLane] = 0;
+  if (!kept || kept->own != clock.own || kept->others != clock.others)
+    kept = std::make_shared<const Clock>(std::move(clock));
+  return kept;
+}
+
 struct Shared {
   explicit Shared(Stage& stage) : history(stage) {}
 
@@ -44,7 +52,7 @@ class SharedRaces : public Observer {
   }
 
   void after(const Turn& turn) override {
-    for (std::size_t i = turn.footprints.size(); i-- > 0;) {
+    for (std::size_t i = 0; i < turn.footprints.size(); ++i) {
       if (turn.footprints[i].memory == Footprint::kShared && !turn.footprints[i].hull.empty()) note(turn, i);
     }
   }
@@ -52,7 +60,7 @@ class SharedRaces : public Observer {
   void on_flush(Span lines, const Stamp& stamp) override {
     const bool all = lines.empty();
     if (all) cache_.clear();
-    for (Address line = lines.start; line < lines.end && !cache_.empty(); line += line_bytes()) {
+    for (Address line = lines.start; line < lines.end && !cache_.empty(); line += kLineBytes) {
       if (slot_of(line).address == line) slot_of(line) = {};
     }
     if (dirty_.empty()) return;
@@ -104,8 +112,7 @@ class SharedRaces : public Observer {
     SharedClock filled;
   };
 
-  [[nodiscard]] std::uint64_t line_bytes() const { return core_.architecture().cache_line_bytes; }
-  CachedLine& slot_of(Address line) { return cache_[line / line_bytes() % cache_.size()]; }
+  CachedLine& slot_of(Address line) { return cache_[line / kLineBytes % cache_.size()]; }
 
   /// Whether two accesses meet is seen only later, so here the compiler's events are taken to be everywhere.
   [[nodiscard]] Clock clock_of(Pipe pipe) const {
@@ -122,13 +129,10 @@ class SharedRaces : public Observer {
   template <typename Visit>
   void through_cache(Span span, const Visit& visit) {
     if (cache_.empty()) cache_.resize(core_.architecture().cache_lines);
-    Clock clock = clock_of(kScalar);
-    clock.own[kPromptLane] = 0;  // It plays no part, and changes with each load.
-    if (!now_ || now_->own != clock.own || now_->others != clock.others)
-      now_ = std::make_shared<const Clock>(std::move(clock));
+    renew(now_, clock_of(kScalar));
     SharedClock filled;
     Address start = span.start;
-    for (Address line = span.start - span.start % line_bytes(); line < span.end; line += line_bytes()) {
+    for (Address line = span.start - span.start % kLineBytes; line < span.end; line += kLineBytes) {
       CachedLine& slot = slot_of(line);
       if (slot.address != line) slot.address = line, slot.filled = now_;
       if (slot.filled == filled) continue;
@@ -140,13 +144,16 @@ class SharedRaces : public Observer {
 
   void note_cached_store(Span span, SharedAccess access, const Clock& clock) {
     through_cache(span, [](Span, const SharedClock&) {});
-    const Span lines = {span.start - span.start % line_bytes(),
-                        (span.end + line_bytes() - 1) / line_bytes() * line_bytes()};
+    const Span lines = {span.start - span.start % kLineBytes,
+                        (span.end + kLineBytes - 1) / kLineBytes * kLineBytes};
     access.unflushed = true;
-    notes_.push_back({{span.start, span.bytes()}, access, clock});
-    access.mode = Mode::line;
-    for (const Span rest : {Span{lines.start, span.start}, Span{span.end, lines.end}}) {
-      if (!rest.empty()) notes_.push_back({{rest.start, rest.bytes()}, access, clock});
+    for (Address at = span.start; at < span.end;) {
+      const Address line = at - at % kLineBytes;
+      const bool whole = at == line && span.end - at >= kLineBytes;
+      const Address end = whole ? span.end - span.end % kLineBytes : std::min(span.end, line + kLineBytes);
+      access.mode = whole ? Mode::write : Mode::line;
+      access.bytes_in_line = bytes_in_line({std::exchange(at, end), end});
+      notes_.push_back({{line, whole ? end - line : kLineBytes}, access, clock});
     }
     if (!dirty_.empty() && lines.start <= dirty_.back().end && dirty_.back().start <= lines.end) {
       dirty_.back() = {std::min(dirty_.back().start, lines.start), std::max(dirty_.back().end, lines.end)};
@@ -186,15 +193,19 @@ class SharedRaces : public Observer {
     const Instruction& instruction = turn.instruction;
     const Region& region = instruction.operands[index].region;
     const auto [hull, allocation, memory] = turn.footprints[index];
-    SharedAccess access = {turn.stamp, instruction.site, core_.signals_sent() + flags_written_};
+    SharedAccess access = {
+        .stamp = turn.stamp, .site = instruction.site, .epoch = core_.signals_sent() + flags_written_};
     const bool is_written = allocation->written || std::ranges::count(newly_written_, allocation) > 0;
     if (instruction.operands[index].use != Use::read) {
       if (!is_written) newly_written_.push_back(allocation);
       access.mode = instruction.atomic.mode != Atomic::Mode::none    ? Mode::atomic
                     : instruction.pipe != kScalar && is_zero(region) ? Mode::clear
                                                                      : Mode::write;
-      if (region.bytes <= kFlagBytes || instruction.pipe == kScalar)
+      if (turn.route == Route::cache) {
+        access.release = renew(last_release_, core_.clock(kScalar));
+      } else if (region.bytes <= kFlagBytes) {
         access.release = std::make_shared<const Clock>(core_.clock(instruction.pipe));
+      }
       access.is_flag = instruction.flag_role == FlagRole::write;
       if (turn.route == Route::cache) return note_cached_store(hull, access, clock_of(kScalar));
       if (instruction.pipe == kScalar || access.is_flag) ++flags_written_;
@@ -224,6 +235,7 @@ class SharedRaces : public Observer {
 
   std::vector<CachedLine> cache_;
   SharedClock now_;
+  SharedClock last_release_;
   std::vector<Span> dirty_;
   std::size_t compact_dirty_at_ = 1024;
 };

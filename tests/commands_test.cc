@@ -151,7 +151,8 @@ TEST(CommandLine, SuggestsAndShowsWorkingExamples) {
   for (const Command& command : commands()) {
     EXPECT_THAT(run(words(std::string(command.name) + " --help")).out, HasSubstr("Examples:"))
         << command.name;
-    if (command.name == "diagnose") continue;  // Its examples name the user's files.
+    if (command.name == "diagnose" || command.name == "run")
+      continue;  // Their examples name the user's files.
     std::istringstream examples{std::string(command.examples)};
     for (std::string line; std::getline(examples, line);) {
       const Outcome outcome = run(words(line.substr(line.find(' '))));

@@ -1,5 +1,7 @@
 // Each rule on a synthetic faulty case and on its nearest correct one.
 
+#include <filesystem>
+
 #include "op_folder.h"
 
 namespace opsmith::test {
@@ -235,8 +237,18 @@ TEST(Rules, EveryRuleHasACase) {
   for (const Case& each : launch_cases()) tested.emplace_back(each.rule);
   for (const Case& each : pipe_cases()) tested.emplace_back(each.rule);
   for (const OpCase& each : op_cases()) tested.emplace_back(each.rule);
+  tested.emplace_back("compile-error");  // With the programs.
+  std::string kernels;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(OPSMITH_SOURCE_DIR "/tests/kernels")) {
+    if (file.path().extension() == ".asc") kernels += read(file.path());
+  }
   const json rules = run_json({"explain"})["rules"];
-  for (const json& rule : rules) EXPECT_THAT(tested, Contains(rule["rule"]));
+  for (const json& rule : rules) {
+    const std::string name = rule["rule"];
+    if (kernels.find(": " + name + "\n") != std::string::npos) continue;
+    EXPECT_THAT(tested, Contains(name));
+  }
 }
 
 TEST(Rules, RankedBySavingWithRepeatsGrouped) {

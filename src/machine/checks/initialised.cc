@@ -52,6 +52,12 @@ bool is_known_good(const Footprint& footprint) {
          footprint.hull.end <= footprint.allocation->initialised_end.load(std::memory_order_relaxed);
 }
 
+/// On the chip, one look at all that a strided region spans is quicker than one at each of its pieces.
+bool needs_no_look(const Operand& operand, const Footprint& footprint) {
+  if (footprint.allocation || operand.region.is_one_piece()) return is_known_good(footprint);
+  return kInitialised.find(footprint.hull, false) == footprint.hull.end;
+}
+
 void lower_mark(Allocation& allocation, Address address) {
   for (Address mark = allocation.initialised_end;
        address < mark && !allocation.initialised_end.compare_exchange_weak(mark, address);) {
@@ -75,7 +81,8 @@ class Initialisation : public Observer {
     if (core_.has_errors()) return;
     for (std::size_t i = 0; i < turn.footprints.size() && !on_twin_; ++i) {
       const bool combines = i == 0 && instruction.atomic.mode != Atomic::Mode::none;
-      if ((instruction.operands[i].use == Use::write && !combines) || is_known_good(turn.footprints[i]))
+      if ((instruction.operands[i].use == Use::write && !combines) ||
+          needs_no_look(instruction.operands[i], turn.footprints[i]))
         continue;
       for_each_span(instruction.operands[i].region,
                     [&](Span span) { on_twin_ = on_twin_ || kInitialised.find(span, false) < span.end; });
@@ -106,7 +113,7 @@ class Initialisation : public Observer {
       if (on_twin_) {
         for_each_span(operand.region,
                       [&](Span span) { follow(compare_with_twin(span), footprint, turn.instruction.site); });
-      } else if (!is_known_good(footprint)) {
+      } else if (!needs_no_look(operand, footprint)) {
         for_each_span(operand.region, [](Span span) { kInitialised.assign(span, true); });
       }
     }

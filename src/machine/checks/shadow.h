@@ -48,7 +48,8 @@ class Shadow {
   void look(Span span, const Visit& visit) const {
     for (auto cell = cells_.upper_bound(span.start); cell != cells_.end() && cell->second.start < span.end;
          ++cell)
-      visit(cell->second.accesses);
+      visit(Span{std::max(span.start, cell->second.start), std::min(span.end, cell->first)},
+            cell->second.accesses);
   }
 
   /// Makes one cell of those from `first` to `end`, which the caller has made alike.

@@ -97,7 +97,7 @@ void SharedHistory::write_back(Span lines, const Stamp& stamp, const std::shared
 bool SharedHistory::has_new_flags(Span span, const Clock& clock, std::uint32_t self) const {
   bool flags = false;
   bool data = false;
-  shadow_.look(span, [&](const std::vector<SharedAccess>& accesses) {
+  shadow_.look(span, [&](Span, const std::vector<SharedAccess>& accesses) {
     for (const SharedAccess& access : accesses) {
       if (access.writes() && !clock.follows(access.stamp, self))
         (access.is_flag && access.stamp.agent != self ? flags : data) = true;
@@ -108,7 +108,7 @@ bool SharedHistory::has_new_flags(Span span, const Clock& clock, std::uint32_t s
 
 Knowledge SharedHistory::released(Span span) const {
   Knowledge knowledge;
-  shadow_.look(span, [&](const std::vector<SharedAccess>& accesses) {
+  shadow_.look(span, [&](Span, const std::vector<SharedAccess>& accesses) {
     for (const SharedAccess& access : accesses) {
       if (access.mode == Mode::read || (access.bytes_in_line & bytes_in_line(span)) == 0) continue;
       Clock clock = access.release ? *access.release : Clock();

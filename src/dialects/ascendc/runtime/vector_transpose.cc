@@ -123,16 +123,12 @@ OPSMITH_ENTRY void opsmith_transpose_addresses(Element element, const std::uint6
   transpose_places(call, places, params);
 }
 
-OPSMITH_ENTRY void opsmith_transpose_tensors(Element element, const void* dst, const void* src,
+OPSMITH_ENTRY void opsmith_transpose_tensors(const Tensor* dst, const Tensor* src,
                                              TransDataTo5HDParams params) {
   const Call call = enter("TransDataTo5HD");
   Places places;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    places[i] = machine::load<AscendC::LocalTensor<std::uint8_t>>(i < kTransposedPieces ? dst : src,
-                                                                  i % kTransposedPieces)
-                    .arg();
-    places[i].element = element;
-  }
+  for (std::size_t i = 0; i < places.size(); ++i)
+    places[i] = (i < kTransposedPieces ? dst : src)[i % kTransposedPieces];
   transpose_places(call, places, params);
 }
 

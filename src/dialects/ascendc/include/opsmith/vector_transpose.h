@@ -58,7 +58,7 @@ OPSMITH_ENTRY void opsmith_transpose(opsmith::abi::Tensor dst, opsmith::abi::Ten
 OPSMITH_ENTRY void opsmith_transpose_addresses(opsmith::abi::Element element, const std::uint64_t* dst,
                                                const std::uint64_t* src,
                                                AscendC::TransDataTo5HDParams params);
-OPSMITH_ENTRY void opsmith_transpose_tensors(opsmith::abi::Element element, const void* dst, const void* src,
+OPSMITH_ENTRY void opsmith_transpose_tensors(const opsmith::abi::Tensor* dst, const opsmith::abi::Tensor* src,
                                              AscendC::TransDataTo5HDParams params);
 OPSMITH_ENTRY void opsmith_transpose_listed(opsmith::abi::Element element, opsmith::abi::Tensor dst,
                                             opsmith::abi::Tensor src, AscendC::TransDataTo5HDParams params);
@@ -87,9 +87,12 @@ template <typename T>
 OPSMITH_API void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE],
                                 const LocalTensor<T> (&srcList)[NCHW_CONV_ADDR_LIST_SIZE],
                                 const TransDataTo5HDParams& nchwconvParams) {
-  static_assert(sizeof(LocalTensor<T>) == sizeof(LocalTensor<std::uint8_t>),
-                "the lists need plain element types");
-  opsmith_transpose_tensors(opsmith::abi::kElementOf<PrimT<T>>, dstList, srcList, nchwconvParams);
+  opsmith::abi::Tensor dst[NCHW_CONV_ADDR_LIST_SIZE], src[NCHW_CONV_ADDR_LIST_SIZE];
+  for (std::size_t i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {
+    dst[i] = dstList[i].arg();
+    src[i] = srcList[i].arg();
+  }
+  opsmith_transpose_tensors(dst, src, nchwconvParams);
 }
 
 template <typename T>

@@ -87,6 +87,12 @@ class Rewriter {
     for (Edits& edits : edits_) edits.replace(token, text);
   }
 
+  /// The compiler reports it, and so only if the code is not in a branch that it skips.
+  void refuse(const Token& brace, std::string_view what) {
+    for (Edits& edits : edits_)
+      edits.append(brace, fmt::format(" static_assert(false, \"{} is not supported yet\");", what));
+  }
+
   void redirect_includes(const SourceFile& file) {
     for (const auto& [directive, target] : file.includes) {
       const Tokens& tokens = file.tokens.directives[directive].tokens;
@@ -107,6 +113,10 @@ class Rewriter {
       const bool shares_body = std::ranges::count(functions, function.end, &DeviceFunction::end) > 1;
       if (function.is_kernel()) rewrite_kernel(tokens, function, shares_body);
       if (!function.is_kernel() && !shares_body) hide_from_host(tokens, function);
+      const std::string_view head(tokens[function.name].text.begin(),
+                                  tokens.peek(tokens.skip(function.name + 1) - 1).text.end());
+      if (function.is_kernel() && contains(head, "#if"))
+        refuse(tokens[function.body], "a conditional among a kernel's parameters");
       if (function.is_kernel() && shares_body)
         edits_of(edits_, Pass::host).restore(tokens, function.start, function.body + 1);
     }
@@ -123,9 +133,7 @@ class Rewriter {
       const auto macro = defined_.find(tokens.text(i));
       if (macro != defined_.end() && macro->second && tokens.text(i + 1) == "(" &&
           tokens.text(tokens.skip(i + 1)) == "{" && !(is_macro && i == 0))
-        edits_of(edits_, Pass::host)
-            .append(tokens[tokens.skip(i + 1)],
-                    " static_assert(false, \"a kernel whose head alone is a macro is not supported yet\");");
+        refuse(tokens[tokens.skip(i + 1)], "a kernel whose head alone is a macro");
       // With main unused, the device passes generate little of the host's code.
       if (tokens.text(i) == "main" && tokens.text(i - 1) == "int" && tokens.text(i + 1) == "(") {
         for (const Pass pass : {Pass::cube, Pass::vector})

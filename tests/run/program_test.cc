@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <fstream>
+#include <thread>
 
 #include "base/subprocess.h"
 #include "base/text.h"
@@ -208,6 +210,23 @@ TEST_F(Program, AKernelThatCannotBeSeenIsNotRunOnTheHost) {
       run("#define HEAD(name) __global__ __vector__ void name()\nHEAD(k) {}\nint main() { k<<<1>>>(); }");
   EXPECT_EQ(verdict.status, 2);
   EXPECT_THAT(verdict.err, HasSubstr("a.asc:2: a kernel whose head alone is a macro is not supported yet"));
+  EXPECT_THAT(run("__global__ void k(int a\n#ifdef B\n, int b\n#endif\n) {}").err,
+              HasSubstr("a conditional among a kernel's parameters"));
+}
+
+TEST_F(Program, ItDiesWithOpsmith) {
+  // It ends opsmith itself, and would then outlive the test.
+  const Verdict verdict =
+      run("#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\n"
+          "int main() { printf(\"%d\", getpid()); fflush(stdout); kill(getppid(), SIGKILL); sleep(20); }");
+  const auto is_alive = [&] {
+    std::string state;
+    std::ifstream("/proc/" + verdict.out + "/stat") >> state >> state >> state;
+    return state == "S" || state == "R";
+  };
+  ASSERT_THAT(verdict.out, Not(IsEmpty()));
+  for (int i = 0; i < 500 && is_alive(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_FALSE(is_alive());
 }
 
 TEST_F(Program, AMistakeStaysTheUsers) {

@@ -51,7 +51,7 @@ Verdict run_in(const Folder& folder, const Words& command) {
                  "-c",
                  R"(cd "$0" && env "$@" >.out 2>.err; echo $?)",
                  folder.path(),
-                 "OPSMITH_CACHE=" OPSMITH_TEST_CACHE,
+                 std::string("OPSMITH_CACHE=") + OPSMITH_TEST_CACHE,
                  "ASAN_OPTIONS=detect_leaks=0"};
   words.insert(words.end(), command.begin(), command.end());
   const std::string status = run_tool(words).output;

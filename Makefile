@@ -29,7 +29,7 @@ sanitize:
 lint:
 	@scripts/install-packages build test lint
 	@$(call python_packages,ruff==0.14.0 mypy==1.18.2)
-	cmake --preset release -DOPSMITH_TESTS=ON
+	cmake --preset lint
 	scripts/lint
 
 fuzz:

@@ -7,6 +7,7 @@ function(opsmith_dialect name)
   add_library(opsmith_${name} SHARED ${sources})
   target_include_directories(opsmith_${name} PRIVATE ${folder} ${folder}/include)
   target_link_libraries(opsmith_${name} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,machine>" ${CMAKE_DL_LIBS})
+  opsmith_precompile(opsmith_${name})
   target_link_options(opsmith_${name} PRIVATE -Wl,--no-undefined)
   set_target_properties(opsmith_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${support})
 

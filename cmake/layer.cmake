@@ -8,6 +8,18 @@ function(opsmith_layer name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${name} ${view}/${name} SYMBOLIC)
   target_include_directories(${name} PUBLIC ${view})
   target_link_libraries(${name} ${ARGN})
+  opsmith_precompile(${name})
+endfunction()
+
+# Parsing the standard headers is about half of a build. The lint preset goes without, so that a missing include
+# still shows. Further arguments are more headers.
+function(opsmith_precompile target)
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(count GREATER 4)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <chrono> <filesystem> <functional> <map>
+                              <memory> <mutex> <optional> <set> <span> <string> <vector> <fmt/core.h> ${ARGN})
+  endif()
 endfunction()
 
 # Lets a layer write `#include "<file name>.inc"` where it wants a text file as a string literal.

@@ -6,6 +6,7 @@ add_executable(opsmith_tests ${sources})
 target_link_libraries(opsmith_tests PRIVATE app machine hwy::hwy nlohmann_json::nlohmann_json SQLite::SQLite3 GTest::gmock_main)
 target_compile_definitions(opsmith_tests PRIVATE OPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(opsmith_tests PRIVATE -O0)
+opsmith_precompile(opsmith_tests <gmock/gmock.h> <nlohmann/json.hpp>)
 gtest_discover_tests(opsmith_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 
 # These build and run programs with the opsmith that was just built.
@@ -17,6 +18,7 @@ target_link_libraries(run_tests PRIVATE toolchain nlohmann_json::nlohmann_json G
 target_compile_definitions(run_tests PRIVATE OPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            OPSMITH_PROGRAM="$<TARGET_FILE:opsmith>" OPSMITH_TEST_CACHE="${OPSMITH_TEST_CACHE}")
 target_compile_options(run_tests PRIVATE -O0)
+opsmith_precompile(run_tests <gmock/gmock.h> <nlohmann/json.hpp>)
 # Tests are discovered after linking, so a new kernel has to cause that.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.asc)
 file(CONFIGURE OUTPUT kernels.list CONTENT "${kernels}")

@@ -22,6 +22,9 @@ constexpr std::uint32_t pieces_of(std::uint64_t total, std::uint64_t piece) {
   return static_cast<std::uint32_t>((total + piece - 1) / piece);
 }
 
+/// The padding value and the boundary.
+void reset_image_registers(const Call& call);
+
 /// Reports a parameter that is outside its documented range.
 [[nodiscard]] inline bool require_range(const Call& call, const char* name, std::uint64_t value,
                                         std::uint64_t least, std::uint64_t most) {

@@ -170,6 +170,11 @@ void load_image(const Call& call, const Tensor& dst, const Tensor& src, const ab
 
 }  // namespace
 
+void reset_image_registers(const Call& call) {
+  auto& registers = call.state<ImageRegisters>();
+  registers.padding = registers.boundary_bytes = 0;
+}
+
 OPSMITH_ENTRY void opsmith_load_image(const Tensor& dst, const Tensor& src, const abi::ImageLoad& params,
                                       bool sets_image) {
   const Call call = enter("LoadData");

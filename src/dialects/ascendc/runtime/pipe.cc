@@ -136,7 +136,7 @@ OPSMITH_ENTRY void opsmith_open_pipe(Pool& pool, void* pipe) {
   state.buffers.resize(std::max<std::size_t>(state.buffers.size(), 1 + kPipeBuffers));
   state.next_offset = {};
   pool = {.capacity = kPipeBuffers, .first = 1};
-  call.state<AtomicRegister>() = {};
+  init_soc_state(call);
   if (was_open) return;
   state.reserved_ids = {};
   for (std::uint8_t id = 0; id < kIdsHeldForMatmul && call.on_cube(); ++id)

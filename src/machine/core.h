@@ -81,6 +81,8 @@ class Core {
   virtual void wait_event(Event event, Site site) = 0;
   /// Later work of one pipe follows earlier work of another, or of the same. It takes no event id.
   virtual void order(Pipe earlier, Pipe later, Site site) = 0;
+  /// Lets the pipe catch up, so that its results exist. It orders only what the compiler would.
+  virtual void await(Pipe pipe, Site site) = 0;
   /// All later work follows all earlier work.
   virtual void drain(Site site) = 0;
 
@@ -138,7 +140,7 @@ class Core {
     return *static_cast<T*>((states_[kSlot<T>] = std::make_shared<T>()).get());
   }
 
-  static std::size_t next_slot();
+  static std::size_t next_slot() noexcept;
 
   template <typename T>
   static inline const std::size_t kSlot = next_slot();

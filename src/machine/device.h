@@ -18,6 +18,10 @@ inline constexpr std::size_t kMaxMemories = 8;
 inline constexpr std::uint64_t kLineBytes = 64;  ///< Of the scalar unit's cache.
 inline constexpr std::size_t kCoreKinds = 2;     ///< Matrix cores, then vector cores.
 
+inline Span whole_lines(Span span) {
+  return {span.start - span.start % kLineBytes, (span.end + kLineBytes - 1) / kLineBytes * kLineBytes};
+}
+
 /// Each core has one of each.
 struct MemoryKind {
   const char* name = "";
@@ -40,6 +44,7 @@ struct Remedies {
   std::string (*order_pipes)(Pipe earlier, Pipe later) = nullptr;
   std::string (*event_name)(Pipe from, Pipe to) = nullptr;
   std::string (*signal_name)(std::uint8_t id) = nullptr;
+  std::string (*order_before_flag)(Pipe pipe) = nullptr;
   const char* order_cores = "";
   const char* flush_cache = "";
   const char* separate_lines = "";

@@ -8,7 +8,7 @@ namespace opsmith::machine {
 
 constinit thread_local Core* running_core = nullptr;
 
-std::size_t Core::next_slot() {
+std::size_t Core::next_slot() noexcept {
   static std::size_t next = 0;
   return next++;
 }

@@ -73,6 +73,7 @@ class Engine final : public Core {
   void set_event(Event event, Site site) override;
   void wait_event(Event event, Site site) override;
   void order(Pipe earlier, Pipe later, Site site) override;
+  void await(Pipe pipe, Site site) override;
   void drain(Site site) override;
   void send(const Signal& signal, Pipe pipe, Site site) override;
   void receive(std::uint8_t id, Pipe pipe, Site site) override;
@@ -148,7 +149,7 @@ class Engine final : public Core {
   bool try_sync(Pipe pipe, Pending::Type type, Site site, Event event, const Signal& signal);
   bool try_work(const Instruction& instruction);
   void take_turn(const Instruction& instruction, Lane lane, Route route = Route::direct,
-                 bool reads_flag = false);
+                 Look look = Look::plain);
   void locate(const Operand& operand, Footprint& footprint);
   [[nodiscard]] Clock completion(Pipe pipe) const;
   void scalar_learnt() { uninformed_ = UINT8_MAX; }
@@ -158,8 +159,8 @@ class Engine final : public Core {
 
   void close_runs();
   void set_free_range(Run& run);
-  void show(const Run& run, Route route, bool reads_flag);
-  void read_flag(const Run& run, Route route);
+  void show(const Run& run, Route route, Look look);
+  void read_flag(const Run& run, Route route, Look look);
   [[nodiscard]] bool is_fresh(Address address);
 
   Stage& stage_;
@@ -192,6 +193,7 @@ class Engine final : public Core {
   std::vector<Address> invalidated_lines_;  ///< And not read since.
   std::vector<Address> lines_since_flush_;  ///< Read since the whole cache was invalidated.
   bool all_invalidated_ = false;
+  bool has_stored_ = false;
   std::unordered_map<Address, std::uint64_t> flags_seen_;
   std::uint64_t flags_seen_at_ = 0;
 };

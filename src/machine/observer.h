@@ -28,13 +28,17 @@ struct Footprint {
 /// How a scalar access to shared memory is made.
 enum class Route : std::uint8_t { cache, direct };
 
+/// Why a scalar load may be reading a flag. All cores stand still for such a load, and it may acquire the
+/// writer's clock.
+enum class Look : std::uint8_t { plain, after_flush, declared };
+
 /// An instruction whose turn has come. A run of scalar loads or stores at one line is an instruction too.
 struct Turn {
   const Instruction& instruction;
   std::span<const Footprint> footprints;  ///< One for each operand.
   Stamp stamp;
   Route route = Route::direct;
-  bool reads_flag = false;  ///< All cores stand still, and the writer's clock may be acquired.
+  Look look = Look::plain;
 };
 
 /// Watches one core through one launch. Hooks run on that core's thread, beside those of other cores.

@@ -41,7 +41,7 @@ void Engine::locate(const Operand& operand, Footprint& footprint) {
   footprint.memory = footprint.allocation ? Footprint::kShared : Footprint::kNowhere;
 }
 
-void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, bool reads_flag) {
+void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, Look look) {
   std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
     locate(instruction.operands[i], footprints_.at(i));
@@ -51,7 +51,7 @@ void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, b
                      {footprints_.data(), instruction.operands.size()},
                      {++issued_[lane], place_.agent, lane},
                      route,
-                     reads_flag};
+                     look};
   for (Observer* observer : observers.admits) {
     if (!observer->admits(turn)) return;
   }
@@ -212,6 +212,12 @@ void Engine::order(Pipe earlier, Pipe later, Site site) {
   }
   submit(earlier, Type::set, site, event);
   submit(later, Type::wait, site, event);
+}
+
+void Engine::await(Pipe pipe, Site site) {
+  begin_call(site, 4);
+  block_until(site, [&] { return queues_[pipe].empty(); });
+  compiler_orders(pipe, kScalar);
 }
 
 void Engine::drain(Site site) {

@@ -21,13 +21,13 @@ bool touches(const Pending& pending, Span span, bool write) {
 
 }  // namespace
 
-void Engine::show(const Run& run, Route route, bool reads_flag) {
+void Engine::show(const Run& run, Route route, Look look) {
   Operand operand = {{run.span.start, run.span.bytes()}, run.write ? Use::write : Use::read};
   operand.tensor = run.tensor;
   fuel_ -= 128;  // Observers keep notes until the window ends.
   if (!in_shared_memory(run.span.start)) route = Route::direct;
   const Lane lane = run.write && route == Route::direct ? kScalar : kPromptLane;
-  take_turn({&kScalarAccess, kScalar, run.site, {&operand, 1}}, lane, route, reads_flag);
+  take_turn({&kScalarAccess, kScalar, run.site, {&operand, 1}}, lane, route, look);
   clocks_[kScalar].own[kPromptLane] = issued_[kPromptLane];
   scalar_learnt();
   if (run.write) ++progress_;
@@ -39,7 +39,7 @@ void Engine::close_runs() {
   for (const bool write : {false, true}) {
     for (Run& run : runs) {
       run.free_until = 0;
-      if (run.write == write) show(run, Route::cache, false);
+      if (run.write == write) show(run, Route::cache, Look::plain);
     }
   }
 }
@@ -54,7 +54,7 @@ bool Engine::is_fresh(Address address) {
 }
 
 /// A flag is read while all cores stand still, so what it shows does not depend on threads.
-void Engine::read_flag(const Run& run, Route route) {
+void Engine::read_flag(const Run& run, Route route, Look look) {
   const auto value = [&] {
     std::uint64_t bits = 0;
     std::memcpy(&bits, pointer_to(run.span.start), std::min(run.span.bytes(), sizeof bits));
@@ -68,7 +68,7 @@ void Engine::read_flag(const Run& run, Route route) {
   const auto [seen, is_new] = flags_seen_.try_emplace(run.span.start, value());
   if (is_new || std::exchange(seen->second, value()) != value()) ++progress_;
   flags_seen_at_ = progress_;
-  show(run, route, true);
+  show(run, route, look);
 }
 
 /// Returns whether it has dealt with the access.
@@ -83,12 +83,12 @@ bool Engine::rare_scalar_access(const Run& run, Caching caching) {
   const Route route = caching == Caching::uncached ? Route::direct : Route::cache;
   if (in_shared_memory(run.span.start) && !run.write &&
       (is_fresh(run.span.start) || caching != Caching::cached)) {
-    read_flag(run, route);
+    read_flag(run, route, caching == Caching::cached ? Look::after_flush : Look::declared);
     return true;
   }
   if (caching != Caching::uncached && on_device(run.span.start)) return false;
   close_runs();
-  show(run, route, false);
+  show(run, route, Look::plain);
   return true;
 }
 
@@ -109,6 +109,11 @@ bool Engine::new_scalar_access(const Run& access, Caching caching) {
   const bool is_rare = (may_be_flag && !on_chip(span.start)) || (access.write && peeking_) || queued_ > 0 ||
                        !on_device(span.start);
   if (is_rare && rare_scalar_access(access, caching)) return on_device(span.start);
+  // Cores store for the first time in different windows. A reader that does not wait for them then comes too
+  // early.
+  if (access.write && !on_chip(span.start) && !std::exchange(has_stored_, true)) {
+    for (std::uint32_t i = 0; i < place_.agent % 3; ++i) pause(State::ready, access.site);
+  }
   Run* own = nullptr;
   for (Run& run : std::span(runs_.data(), open_runs_)) {
     if (!access.write && run.write && run.span.overlaps(span)) {
@@ -146,7 +151,7 @@ void Engine::flush_cache(Span span, Site site) {
     lines_since_flush_.clear();
     invalidated_lines_.clear();
   } else {
-    span = {span.start - span.start % kLineBytes, (span.end + kLineBytes - 1) / kLineBytes * kLineBytes};
+    span = whole_lines(span);
     for (Address line = span.start; line < span.end; line += kLineBytes) {
       std::erase(invalidated_lines_, line);
       if (invalidated_lines_.size() == kFreshLines) invalidated_lines_.erase(invalidated_lines_.begin());

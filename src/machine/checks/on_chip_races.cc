@@ -18,6 +18,7 @@ struct Access {
   Site site;
   Lane lane;
   bool write;
+  mutable bool has_raced = false;              ///< With another pipe.
   std::uint32_t bytes_in_block = kWholeBlock;  ///< A bit for each of 32.
 };
 
@@ -85,6 +86,9 @@ class OnChipRaces : public Observer {
 
   void check(const std::vector<Access>& accesses, const Access& later, Span part, std::uint8_t memory) {
     const Pipe pipe = pipe_of(later.lane);
+    // A missing event often leaves a pipe unordered with itself too. That is no second fault.
+    const Access* own = nullptr;
+    std::uint64_t own_bytes = 0;
     for (const Access& earlier : accesses) {
       if ((!earlier.write && !later.write) || core_.clock(pipe).own[earlier.lane] >= earlier.tick) continue;
       const std::uint32_t common = earlier.bytes_in_block & later.bytes_in_block & bytes_in_block(part);
@@ -93,9 +97,16 @@ class OnChipRaces : public Observer {
       if (is_itself || (pipe == kScalar && is_scalar(earlier.lane)) ||
           core_.compiler_orders(earlier.lane, pipe))
         continue;
-      report(earlier, later, std::max(part.bytes(), kBlockBytes) * std::popcount(common) / kBlockBytes,
-             memory);
+      const std::uint64_t bytes = std::max(part.bytes(), kBlockBytes) * std::popcount(common) / kBlockBytes;
+      if (earlier.lane == later.lane) {
+        own = &earlier;
+        own_bytes = bytes;
+      } else {
+        earlier.has_raced = later.has_raced = true;
+        report(earlier, later, bytes, memory);
+      }
     }
+    if (own && !own->has_raced && !later.has_raced) report(*own, later, own_bytes, memory);
   }
 
   void touch(Span span, const Access& access, std::uint8_t memory) {

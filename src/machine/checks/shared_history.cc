@@ -9,6 +9,7 @@
 namespace opsmith::machine {
 namespace {
 
+using Doubt = SharedAccess::Doubt;
 using Mode = SharedAccess::Mode;
 
 /// More than all the cores of a chip. It bounds the cost when thousands of blocks read the same bytes.
@@ -18,7 +19,7 @@ void record(std::vector<SharedAccess>& accesses, const SharedAccess& access) {
   if (access.mode == Mode::write) accesses.clear();
   for (SharedAccess& old : accesses) {
     if (old.stamp.agent == access.stamp.agent && old.stamp.lane == access.stamp.lane &&
-        old.mode == access.mode) {
+        old.mode == access.mode && old.doubt == access.doubt) {
       // Stores to one line are kept apart by site, and by whether they have left the cache.
       if (access.mode == Mode::line && (old.site.return_address != access.site.return_address ||
                                         (!old.unflushed && old.bytes_in_line != access.bytes_in_line)))
@@ -61,7 +62,12 @@ SharedHistory::Hazard SharedHistory::hazard_of(const SharedAccess& earlier, cons
     const bool clobbers = !same_core && earlier.writes() && later.writes();
     return clobbers && (!ordered || earlier.unflushed) ? Hazard::shared_line : Hazard::none;
   }
+  // Either kind of load may find a flag already set, and one that is declared so may never find it set.
+  const bool finds_flag = !ordered && !same_core && earlier.is_flag && later.doubt >= Doubt::fresh_load;
+  if (finds_flag || earlier.doubt == Doubt::direct_load || earlier.doubt == Doubt::copy) return Hazard::none;
+  if (later.doubt == Doubt::direct_load && (ordered || earlier.mode == Mode::clear)) return Hazard::none;
   if (!ordered) return Hazard::race;
+
   if (earlier.unflushed) return Hazard::unflushed;
   return cached_since && !cached_since->follows(earlier.stamp, self) ? Hazard::stale : Hazard::none;
 }
@@ -73,7 +79,7 @@ void SharedHistory::add(const Region& region, const SharedAccess& access, const 
     auto first = shadow_.update(span, [&](Span part, std::vector<SharedAccess>& accesses) {
       for (const SharedAccess& earlier : accesses) {
         const Hazard hazard = hazard_of(earlier, access, part, clock, cached_since);
-        if (hazard != Hazard::none) report(hazard, earlier, access, part);
+        if (hazard != Hazard::none) report(hazard, earlier, access, part, clock);
       }
       record(accesses, access);
       ++cells;
@@ -119,8 +125,12 @@ Knowledge SharedHistory::released(Span span) const {
   return knowledge;
 }
 
-void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, Span part) {
-  if (!reported_.emplace(earlier.site.return_address, later.site.return_address, later.stamp.agent, hazard)
+void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, Span part,
+                           const Clock& clock) {
+  const bool same_core = earlier.stamp.agent == later.stamp.agent;
+  if (!reported_
+           .emplace(earlier.site.return_address, later.site.return_address, later.stamp.agent, hazard,
+                    same_core)
            .second)
     return;
   const std::uint64_t common = earlier.bytes_in_line & later.bytes_in_line;
@@ -128,7 +138,6 @@ void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const Sha
       common == UINT64_MAX ? part.bytes() : std::popcount(common & bytes_in_line(part));
   const Architecture& architecture = stage_.architecture;
   const char* memory = architecture.shared_memory;
-  const bool same_core = earlier.stamp.agent == later.stamp.agent;
   const auto party = [&](const SharedAccess& access) {
     const char* pipe = architecture.pipes[pipe_of(access.stamp.lane)];
     return Party{access.site, access.writes(),
@@ -142,7 +151,9 @@ void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const Sha
   } else if (hazard == Hazard::race) {
     fault.evidence = fmt::format("{} that {} {} on another core, in no fixed order", what, earlier.site.name,
                                  earlier.writes() ? "writes" : "reads");
-    fault.fix = architecture.remedies.order_cores;
+    const bool cores_meet = ticks_of(clock.others, earlier.stamp.agent) != Ticks();
+    fault.fix = cores_meet ? architecture.remedies.order_before_flag(pipe_of(earlier.stamp.lane))
+                           : architecture.remedies.order_cores;
   } else if (hazard == Hazard::shared_line) {
     fault.rule = "lost-update";
     fault.evidence = fmt::format(
@@ -162,8 +173,23 @@ void SharedHistory::report(Hazard hazard, const SharedAccess& earlier, const Sha
                     what, earlier.site.name);
     fault.fix = fmt::format("call {} on the line before reading it", architecture.remedies.flush_cache);
   }
-  stage_.findings.add(fault, later.stamp.agent, stage_.window);
-  stage_.findings.add(std::move(fault), earlier.stamp.agent, stage_.window + 1);
+  const SharedAccess& doubted = earlier.doubt != Doubt::none ? earlier : later;
+  Verdict verdict = {std::move(fault), {later.stamp.agent, earlier.stamp.agent}, doubted.site.return_address};
+  if (doubted.doubt == Doubt::none) return pass(verdict);
+  doubts_.push_back(std::move(verdict));
+}
+
+/// Where two lines race both between cores and within one, the words for the former are kept.
+void SharedHistory::pass(const Verdict& verdict) {
+  const std::uint64_t window = verdict.agents[0] == verdict.agents[1] ? UINT64_MAX - 1 : stage_.window;
+  stage_.findings.add(verdict.fault, verdict.agents[0], window);
+  stage_.findings.add(verdict.fault, verdict.agents[1], window + 1);
+}
+
+void SharedHistory::settle_doubts(const std::set<Address>& poll_sites) {
+  for (const Verdict& verdict : doubts_) {
+    if (!poll_sites.contains(verdict.doubted_site)) pass(verdict);
+  }
 }
 
 }  // namespace opsmith::machine

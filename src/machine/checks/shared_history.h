@@ -19,12 +19,16 @@ struct SharedAccess {
     line,   ///< A store to part of a cache line. The rest is written back with whatever it held.
   };
 
+  /// Of a read that may be of a flag. Its races count only if its line never polls.
+  enum class Doubt : std::uint8_t { none, copy, fresh_load, direct_load };
+
   Stamp stamp;
   Site site;
   std::uint64_t bytes_in_line = UINT64_MAX;  ///< A bit for each that it touches.
   std::uint32_t epoch = 0;                   ///< How many signals and flags the core had sent.
   Mode mode = Mode::read;
-  bool is_flag = false;                  ///< By its FlagRole.
+  Doubt doubt = Doubt::none;
+  bool is_flag = false;                  ///< A write that could be one: a scalar store, or a few integers.
   bool unflushed = false;                ///< Still in the scalar unit's cache.
   std::shared_ptr<const Clock> release;  ///< Of a write that is small enough to be a flag.
 
@@ -34,7 +38,7 @@ struct SharedAccess {
   [[nodiscard]] bool continues(const SharedAccess& earlier) const {
     return stamp.agent == earlier.stamp.agent && site.return_address == earlier.site.return_address &&
            stamp.lane == earlier.stamp.lane && epoch == earlier.epoch && mode == earlier.mode &&
-           bytes_in_line == earlier.bytes_in_line && unflushed == earlier.unflushed;
+           doubt == earlier.doubt && bytes_in_line == earlier.bytes_in_line && unflushed == earlier.unflushed;
   }
 };
 
@@ -60,6 +64,8 @@ class SharedHistory {
   /// Whether the clock misses writes to these bytes, and all of those are flags.
   [[nodiscard]] bool has_new_flags(Span span, const Clock& clock, std::uint32_t self) const;
 
+  void settle_doubts(const std::set<Address>& poll_sites);
+
   /// What the last writers of these bytes knew, their writes included.
   [[nodiscard]] Knowledge released(Span span) const;
 
@@ -68,11 +74,21 @@ class SharedHistory {
 
   static Hazard hazard_of(const SharedAccess& earlier, const SharedAccess& later, Span part,
                           const Clock& clock, const Clock* cached_since);
-  void report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, Span part);
+  void report(Hazard hazard, const SharedAccess& earlier, const SharedAccess& later, Span part,
+              const Clock& clock);
+
+  struct Verdict {
+    Fault fault;
+    std::array<std::uint32_t, 2> agents;
+    Address doubted_site;
+  };
+
+  void pass(const Verdict& verdict);
 
   Stage& stage_;
+  std::vector<Verdict> doubts_;
   Shadow<SharedAccess> shadow_;
-  std::set<std::tuple<Address, Address, std::uint32_t, Hazard>> reported_;
+  std::set<std::tuple<Address, Address, std::uint32_t, Hazard, bool>> reported_;
 };
 
 }  // namespace opsmith::machine

@@ -3,18 +3,22 @@
 
 #include <cstring>
 #include <map>
+#include <unordered_map>
 
 #include "machine/checks/checks.h"
 #include "machine/checks/read_log.h"
+#include "machine/checks/scalar_cache.h"
 
 namespace opsmith::machine {
 namespace {
 
+using Doubt = SharedAccess::Doubt;
 using Mode = SharedAccess::Mode;
-using SharedClock = std::shared_ptr<const Clock>;
 
 /// A write of more is data, and hands on no clock.
 constexpr std::uint64_t kFlagBytes = 64;
+
+bool is_integer(Element element) { return element >= Element::i4 && element <= Element::u64; }
 
 bool is_zero(const Region& region) {
   bool zero = *pointer_to<char>(region.address) == 0;
@@ -24,14 +28,6 @@ bool is_zero(const Region& region) {
            std::memcmp(pointer_to(span.start), pointer_to(span.start + 1), span.bytes() - 1) == 0;
   });
   return zero;
-}
-
-/// Copies the clock only if it has changed. The lane of loads always has, and is left out.
-const SharedClock& renew(SharedClock& kept, Clock clock) {
-  clock.own[kPromptLane] = 0;
-  if (!kept || kept->own != clock.own || kept->others != clock.others)
-    kept = std::make_shared<const Clock>(std::move(clock));
-  return kept;
 }
 
 struct Shared {
@@ -44,28 +40,29 @@ struct Shared {
 
 class SharedRaces : public Observer {
  public:
-  SharedRaces(Engine& core, Shared& shared) : core_(core), shared_(shared) {}
+  SharedRaces(Engine& core, Shared& shared)
+      : core_(core), shared_(shared), cache_(core.architecture().cache_lines) {}
 
   void begin_block() override {
     logs_.clear();
     flags_written_ = 0;
+    writes_at_last_look_.clear();
   }
 
   void after(const Turn& turn) override {
+    if (unexamined_copy_ != 0 && turn.stamp.lane == kPromptLane &&
+        turn.footprints[0].memory != Footprint::kShared)
+      poll_sites_.insert(std::exchange(unexamined_copy_, 0));
     for (std::size_t i = 0; i < turn.footprints.size(); ++i) {
       if (turn.footprints[i].memory == Footprint::kShared && !turn.footprints[i].hull.empty()) note(turn, i);
     }
   }
 
   void on_flush(Span lines, const Stamp& stamp) override {
-    const bool all = lines.empty();
-    if (all) cache_.clear();
-    for (Address line = lines.start; line < lines.end && !cache_.empty(); line += kLineBytes) {
-      if (slot_of(line).address == line) slot_of(line) = {};
-    }
-    if (dirty_.empty()) return;
+    const std::vector<Span> dirty = cache_.flush(lines);
+    if (dirty.empty()) return;
     const auto clock = std::make_shared<const Clock>(core_.clock(kScalar));
-    for (const Span span : all ? std::exchange(dirty_, {}) : std::vector{lines})
+    for (const Span span : dirty)
       notes_.push_back({{span.start, span.bytes()}, {.stamp = stamp, .release = clock}});
     ++flags_written_;
   }
@@ -80,6 +77,8 @@ class SharedRaces : public Observer {
     for (auto& [allocation, log] : new_logs_) shared_.unwritten[allocation].push_back(std::move(log));
     new_logs_.clear();
   }
+
+  [[nodiscard]] const std::set<Address>& poll_sites() const { return poll_sites_; }
 
   /// Once every core has handed in its logs.
   void compare() {
@@ -107,13 +106,6 @@ class SharedRaces : public Observer {
     SharedClock cached_since = {};
   };
 
-  struct CachedLine {
-    Address address = 0;
-    SharedClock filled;
-  };
-
-  CachedLine& slot_of(Address line) { return cache_[line / kLineBytes % cache_.size()]; }
-
   /// Whether two accesses meet is seen only later, so here the compiler's events are taken to be everywhere.
   [[nodiscard]] Clock clock_of(Pipe pipe) const {
     Clock clock = core_.clock(pipe);
@@ -125,27 +117,8 @@ class SharedRaces : public Observer {
     return clock;
   }
 
-  /// Calls `visit(part, filled)` for stretches of lines that entered the cache at one time.
-  template <typename Visit>
-  void through_cache(Span span, const Visit& visit) {
-    if (cache_.empty()) cache_.resize(core_.architecture().cache_lines);
-    renew(now_, clock_of(kScalar));
-    SharedClock filled;
-    Address start = span.start;
-    for (Address line = span.start - span.start % kLineBytes; line < span.end; line += kLineBytes) {
-      CachedLine& slot = slot_of(line);
-      if (slot.address != line) slot.address = line, slot.filled = now_;
-      if (slot.filled == filled) continue;
-      if (filled) visit(Span{std::exchange(start, line), line}, filled);
-      filled = slot.filled;
-    }
-    visit(Span{start, span.end}, filled);
-  }
-
   void note_cached_store(Span span, SharedAccess access, const Clock& clock) {
-    through_cache(span, [](Span, const SharedClock&) {});
-    const Span lines = {span.start - span.start % kLineBytes,
-                        (span.end + kLineBytes - 1) / kLineBytes * kLineBytes};
+    cache_.store(span, clock);
     access.unflushed = true;
     for (Address at = span.start; at < span.end;) {
       const Address line = at - at % kLineBytes;
@@ -155,23 +128,6 @@ class SharedRaces : public Observer {
       access.bytes_in_line = bytes_in_line({std::exchange(at, end), end});
       notes_.push_back({{line, whole ? end - line : kLineBytes}, access, clock});
     }
-    if (!dirty_.empty() && lines.start <= dirty_.back().end && dirty_.back().start <= lines.end) {
-      dirty_.back() = {std::min(dirty_.back().start, lines.start), std::max(dirty_.back().end, lines.end)};
-    } else {
-      dirty_.push_back(lines);
-    }
-    if (dirty_.size() >= compact_dirty_at_) compact_dirty();
-  }
-
-  void compact_dirty() {
-    std::ranges::sort(dirty_, {}, &Span::start);
-    std::size_t kept = 0;
-    for (const Span span : dirty_) {
-      if (span.start > dirty_[kept].end) dirty_[++kept] = span;
-      dirty_[kept].end = std::max(dirty_[kept].end, span.end);
-    }
-    dirty_.resize(kept + 1);
-    compact_dirty_at_ = 2 * dirty_.size() + 1024;
   }
 
   ReadLog& log_for(Allocation* allocation, const SharedAccess& access) {
@@ -182,7 +138,43 @@ class SharedRaces : public Observer {
     return *logs_.back();
   }
 
-  /// Those that have landed in an earlier window need no spin.
+  void note_write(const Turn& turn, const Operand& operand, Span hull, SharedAccess access) {
+    const Instruction& instruction = turn.instruction;
+    const bool is_scalar = instruction.pipe == kScalar;
+    const bool is_small = operand.region.bytes <= kFlagBytes;
+    ++writes_;
+    access.mode = instruction.atomic.mode != Atomic::Mode::none ? Mode::atomic
+                  : !is_scalar && is_zero(operand.region)       ? Mode::clear
+                                                                : Mode::write;
+    access.is_flag = is_scalar || (is_small && is_integer(operand.element));
+    if (turn.route == Route::cache) {
+      access.release = renew(last_release_, core_.clock(kScalar));
+      return note_cached_store(hull, access, clock_of(kScalar));
+    }
+    if (is_small) access.release = std::make_shared<const Clock>(core_.clock(instruction.pipe));
+    if (is_scalar || instruction.flag_role == FlagRole::write) ++flags_written_;
+    notes_.push_back({operand.region, std::move(access), clock_of(instruction.pipe)});
+  }
+
+  /// It acquires, but unless its line proves to poll, it is checked as well.
+  void note_flag_read(const Turn& turn, const Region& region, Span hull, SharedAccess access) {
+    const Pipe pipe = turn.instruction.pipe;
+    const auto [last, is_first] = writes_at_last_look_.try_emplace(hull.start, writes_);
+    if ((!is_first && std::exchange(last->second, writes_) == writes_) ||
+        core_.polling().is_poll(access.site)) {
+      poll_sites_.insert(access.site.return_address);
+    } else if (!poll_sites_.contains(access.site.return_address)) {
+      access.doubt = pipe != kScalar                  ? Doubt::copy
+                     : turn.look == Look::after_flush ? Doubt::fresh_load
+                                                      : Doubt::direct_load;
+      notes_.push_back({region, access, clock_of(pipe)});
+    }
+    if (pipe != kScalar) unexamined_copy_ = access.site.return_address;
+    core_.acquire(pipe, shared_.history.released(hull));
+    if (turn.route == Route::cache) cache_.fetch(hull, clock_of(kScalar));
+  }
+
+  /// Flags that have landed in an earlier window need no spin.
   [[nodiscard]] bool copies_flags(const Instruction& instruction, Span span) const {
     return instruction.flag_role != FlagRole::none &&
            (core_.polling().is_poll(instruction.site) ||
@@ -191,37 +183,26 @@ class SharedRaces : public Observer {
 
   void note(const Turn& turn, std::size_t index) {
     const Instruction& instruction = turn.instruction;
-    const Region& region = instruction.operands[index].region;
+    const Operand& operand = instruction.operands[index];
     const auto [hull, allocation, memory] = turn.footprints[index];
-    SharedAccess access = {
+    const SharedAccess access = {
         .stamp = turn.stamp, .site = instruction.site, .epoch = core_.signals_sent() + flags_written_};
     const bool is_written = allocation->written || std::ranges::count(newly_written_, allocation) > 0;
-    if (instruction.operands[index].use != Use::read) {
+    unexamined_copy_ = 0;
+    if (operand.use != Use::read) {
       if (!is_written) newly_written_.push_back(allocation);
-      access.mode = instruction.atomic.mode != Atomic::Mode::none    ? Mode::atomic
-                    : instruction.pipe != kScalar && is_zero(region) ? Mode::clear
-                                                                     : Mode::write;
-      if (turn.route == Route::cache) {
-        access.release = renew(last_release_, core_.clock(kScalar));
-      } else if (region.bytes <= kFlagBytes) {
-        access.release = std::make_shared<const Clock>(core_.clock(instruction.pipe));
-      }
-      access.is_flag = instruction.flag_role == FlagRole::write;
-      if (turn.route == Route::cache) return note_cached_store(hull, access, clock_of(kScalar));
-      if (instruction.pipe == kScalar || access.is_flag) ++flags_written_;
-      notes_.push_back({region, std::move(access), clock_of(instruction.pipe)});
-    } else if (turn.reads_flag || copies_flags(instruction, hull)) {
-      core_.acquire(instruction.pipe, shared_.history.released(hull));
-      if (turn.route == Route::cache) through_cache(hull, [](Span, const SharedClock&) {});
+      note_write(turn, operand, hull, access);
+    } else if (turn.look != Look::plain || copies_flags(instruction, hull)) {
+      note_flag_read(turn, operand.region, hull, access);
     } else if (!is_written) {
-      if (turn.route == Route::cache) through_cache(hull, [](Span, const SharedClock&) {});
-      log_for(allocation, access).add(region, access.stamp.tick, access.epoch);
+      if (turn.route == Route::cache) cache_.fetch(hull, clock_of(kScalar));
+      log_for(allocation, access).add(operand.region, access.stamp.tick, access.epoch);
     } else if (turn.route == Route::cache) {
-      through_cache(hull, [&](Span part, const SharedClock& filled) {
+      cache_.fetch(hull, clock_of(kScalar), [&](Span part, const SharedClock& filled) {
         notes_.push_back({{part.start, part.bytes()}, access, clock_of(kScalar), filled});
       });
     } else {
-      notes_.push_back({region, access, clock_of(instruction.pipe)});
+      notes_.push_back({operand.region, access, clock_of(instruction.pipe)});
     }
   }
 
@@ -233,11 +214,13 @@ class SharedRaces : public Observer {
   std::vector<std::pair<Allocation*, std::shared_ptr<ReadLog>>> new_logs_;
   std::uint32_t flags_written_ = 0;
 
-  std::vector<CachedLine> cache_;
-  SharedClock now_;
+  ScalarCache cache_;
   SharedClock last_release_;
-  std::vector<Span> dirty_;
-  std::size_t compact_dirty_at_ = 1024;
+
+  std::uint64_t writes_ = 0;
+  std::unordered_map<Address, std::uint64_t> writes_at_last_look_;
+  std::set<Address> poll_sites_;
+  Address unexamined_copy_ = 0;  ///< Of possible flags, until the scalar unit looks at them.
 };
 
 class SharedWatch : public Watch {
@@ -251,6 +234,10 @@ class SharedWatch : public Watch {
   void end_window() override { std::ranges::for_each(cores_, &SharedRaces::compare); }
 
   void end_launch() override {
+    std::set<Address> poll_sites;
+    for (const SharedRaces* core : cores_)
+      poll_sites.insert(core->poll_sites().begin(), core->poll_sites().end());
+    shared_.history.settle_doubts(poll_sites);
     for (Allocation* allocation : shared_.written) allocation->written = false;
   }
 

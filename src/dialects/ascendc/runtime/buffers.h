@@ -35,6 +35,9 @@ machine::Event take_event(const Call& call, pipe_t from, pipe_t to, bool reserve
 /// Waits for the buffer's event, if it has one, and frees the id.
 void await_buffer(const Call& call, BufferState& buffer);
 
+/// A use that meets the next filling is a race; this is for one that happens not to.
+void warn_if_freed(const Call& call, const Tensor& tensor);
+
 /// Reports a buffer that ends past its memory.
 Address place_buffer(const Call& call, Memory memory, std::uint64_t offset, std::uint64_t bytes);
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "machine/process.h"
+#include "runtime/buffers.h"
 
 namespace opsmith::ascendc {
 
@@ -44,6 +45,7 @@ bool Call::require_in(const Tensor& tensor, Memory memory) const {
                                        : "take the tensor from a queue, a TBuf or an allocator first");
     return false;
   }
+  if (tensor.buffer != 0) warn_if_freed(*this, tensor);
   return require(tensor.memory == memory, "needs a tensor in {}, and is given one in {}", name_of(memory),
                  name_of(tensor.memory));
 }

@@ -45,9 +45,7 @@ const Path* path_of(const Call& call, const Tensor& dst, const Tensor& src) {
   for (const Path& path : kPaths) {
     if (path.to != dst.memory || path.from != src.memory) continue;
     if (path.on_cube != call.on_cube()) return nullptr;
-    const bool attached = (dst.start != 0 && src.start != 0) ||
-                          (call.require_in(dst, path.to) && call.require_in(src, path.from));
-    return attached ? &path : nullptr;
+    return call.require_in(dst, path.to) && call.require_in(src, path.from) ? &path : nullptr;
   }
   if (dst.memory == Memory::l1 && src.memory == Memory::ub) {
     if (call.on_vector()) call.unsupported("from UB to L1, which this chip does through the Matmul class,");

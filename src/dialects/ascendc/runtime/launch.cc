@@ -27,6 +27,13 @@ std::string order_pipes(machine::Pipe earlier, machine::Pipe later) {
   return fmt::format("use SetFlag and WaitFlag<HardEvent::{}>", event_name(earlier, later));
 }
 
+std::string order_before_flag(machine::Pipe pipe) {
+  return fmt::format(
+      "these cores do meet, but not between the two; add a SyncAll or a cross-core flag there, and make sure "
+      "that it follows the work on {}",
+      kPipeNames[pipe]);
+}
+
 std::string signal_name(std::uint8_t id) {
   return id < kUserSignals ? fmt::format("cross-core flag {}", id) : "its signal";
 }
@@ -46,7 +53,7 @@ machine::Architecture describe_chip(const RunSettings& settings) {
       .cores = {{{"cube core", static_cast<std::uint32_t>(chip.cube_cores)},
                  {"vector core", static_cast<std::uint32_t>(chip.vector_cores)}}},
       .shared_memory = "GM",
-      .remedies = {order_pipes, event_name, signal_name,
+      .remedies = {order_pipes, event_name, signal_name, order_before_flag,
                    "give each core its own range, or order the two with SyncAll or CrossCoreSetFlag and "
                    "CrossCoreWaitFlag; to sum, use SetAtomicAdd on both",
                    "DataCacheCleanAndInvalid",

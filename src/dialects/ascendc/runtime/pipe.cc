@@ -185,7 +185,9 @@ OPSMITH_ENTRY void opsmith_init_buffer(Pool& pool, abi::Queue& queue, std::uint8
   const Memory memory = abi::memory_of(queue.position());
   for (std::uint8_t i = 0; i < count && bytes >= 0; ++i) {
     const std::uint64_t size = whole_blocks(bytes);
-    const Address start = place_buffer(call, memory, take_memory(call, pool, memory, size), size);
+    // CO2 is on the chip only in older ones. Such a queue does no harm until its tensors are used.
+    const Address start =
+        memory == Memory::gm ? 0 : place_buffer(call, memory, take_memory(call, pool, memory, size), size);
     call.state<PipeState>().buffers[queue.first + i] = {start, static_cast<std::uint32_t>(size), Stage::free};
   }
 }

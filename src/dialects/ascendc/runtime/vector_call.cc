@@ -206,7 +206,12 @@ OPSMITH_ENTRY std::uint64_t opsmith_vector_result(const char* name, abi::Result 
                                           kMergedCountsRegister};
   const Call call = enter(name);
   if (!call.on_vector()) return 0;
-  call.order(PIPE_V, PIPE_S);
+  // GatherMask hands over its count with no event.
+  if (result == abi::Result::kept_count) {
+    call.core.await(PIPE_V, call.site);
+  } else {
+    call.order(PIPE_V, PIPE_S);
+  }
   const Operand word = register_operand(call, kOffsets[static_cast<std::size_t>(result)], Use::read);
   if (!call.core.scalar_access(hull_of(word.region), false, call.site)) return 0;
   return machine::load<std::uint64_t>(word.data());

@@ -36,6 +36,7 @@ struct Tensor {
   std::uintptr_t end;  ///< 0 if it is not known.
   Element element;
   Memory memory;
+  std::uint16_t buffer = 0;  ///< A TPipe's number for it.
 };
 
 enum class CoreKind : std::uint8_t { cube, vector };

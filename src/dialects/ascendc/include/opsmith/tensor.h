@@ -308,8 +308,12 @@ class LocalTensor : public opsmith::abi::View<T> {
   }
 
   OPSMITH_API opsmith::abi::Tensor arg() const {
-    return {this->address_, this->start_, this->end_, opsmith::abi::kElementOf<typename Base::Value>,
-            opsmith::abi::memory_of(position_)};
+    return {this->address_,
+            this->start_,
+            this->end_,
+            opsmith::abi::kElementOf<typename Base::Value>,
+            opsmith::abi::memory_of(position_),
+            buffer_};
   }
 
   /// Buffers are whole 32-byte blocks.

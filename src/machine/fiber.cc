@@ -1,12 +1,15 @@
 #include "machine/fiber.h"
 
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <array>
 #include <new>
 
 #include "machine/address_space.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 namespace opsmith::machine {
 namespace {
@@ -36,8 +39,10 @@ Fiber::Fiber(std::size_t core) {
 }
 
 void Fiber::start(std::function<void()> body) {
-  ASAN_UNPOISON_MEMORY_REGION(pointer_to(stack_.end - 65536),
-                              65536);  // The last fiber's frames never returned.
+#ifdef __SANITIZE_ADDRESS__
+  // The last fiber's outermost frames never returned.
+  ASAN_UNPOISON_MEMORY_REGION(pointer_to(stack_.end - 65536), 65536);
+#endif
   boost::context::stack_context stack;
   stack.size = stack_.bytes();
   stack.sp = pointer_to(stack_.end);

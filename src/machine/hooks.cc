@@ -1,8 +1,6 @@
 // Device code is compiled for ThreadSanitizer and for coverage, but linked with these hooks in place of their
 // libraries. That shows us each access through a pointer, and each basic block.
 
-#include <link.h>
-
 #include <cstring>
 
 #include "machine/engine.h"
@@ -10,32 +8,10 @@
 namespace opsmith::machine {
 namespace {
 
-/// The program's own constants and variables.
-bool in_program_image(Address address) {
-  static thread_local Span last;
-  if (last.contains(address)) return true;
-  const auto search = [](dl_phdr_info* image, std::size_t, void* wanted) {
-    for (const auto& segment : std::span(image->dlpi_phdr, image->dlpi_phnum)) {
-      const Address start =
-          segment.p_type == PT_TLS ? address_of(image->dlpi_tls_data) : image->dlpi_addr + segment.p_vaddr;
-      const Span span = {start, start + segment.p_memsz};
-      if ((segment.p_type == PT_LOAD || (segment.p_type == PT_TLS && start != 0)) &&
-          span.contains(address_of(wanted))) {
-        last = span;
-        return 1;
-      }
-    }
-    return 0;
-  };
-  return dl_iterate_phdr(search, pointer_to(address)) != 0;
-}
-
 [[gnu::noinline]] void observe_outside_stack(Engine& core, Address start, Address end, bool write,
                                              Caching caching, Address return_address) {
   const Span span = {start, end};
-  if (!on_device(span.start) &&
-      (core.stage().launch.arguments.contains(span.start) || in_program_image(span.start)))
-    return;
+  if (core.stage().launch.arguments.contains(span.start)) return;
   const Site site = {return_address, "a pointer"};
   // The access would follow, and might well crash.
   if (!core.scalar_access(span, write, site, caching, {})) core.halt();

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "machine/engine.h"
+#include "machine/image.h"
 
 namespace opsmith::machine {
 namespace {
@@ -38,7 +39,9 @@ void Engine::locate(const Operand& operand, Footprint& footprint) {
   if (memory < architecture().memories.size()) return;
   footprint.allocation = find_allocation(anchor);
   if (!footprint.allocation) footprint.allocation = find_allocation(footprint.hull.start);
-  footprint.memory = footprint.allocation ? Footprint::kShared : Footprint::kNowhere;
+  footprint.memory = footprint.allocation              ? Footprint::kShared
+                     : in_device_image(footprint.hull) ? Footprint::kImage
+                                                       : Footprint::kNowhere;
 }
 
 void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, Look look) {

@@ -29,8 +29,9 @@ FlagRole Polling::role_of(const Instruction& instruction, std::uint64_t loads, b
   if (stores || !holds_flags(from, kMaxFlags * kFlagBytes)) {
     looks_.clear();
     if (!stores || !holds_flags(to, kFlagBytes)) return FlagRole::none;
-    return anyone_polls || (held_back_ < kWritesHeldBack && ++held_back_ > 0) ? FlagRole::write
-                                                                              : FlagRole::none;
+    if (!anyone_polls && held_back_ == kWritesHeldBack) return FlagRole::none;
+    held_back_ += anyone_polls ? 0 : 1;
+    return FlagRole::write;
   }
   const auto look = std::ranges::find(looks_, from.region.address, &Look::address);
   if (look == looks_.end()) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "machine/engine.h"
+#include "machine/image.h"
 
 namespace opsmith::machine {
 namespace {
@@ -104,6 +105,7 @@ void Engine::set_free_range(Run& run) {
 
 bool Engine::new_scalar_access(const Run& access, Caching caching) {
   const Span span = access.span;
+  if (!on_device(span.start) && in_device_image(span)) return true;
   const bool may_be_flag =
       caching != Caching::cached || (!access.write && (all_invalidated_ || !invalidated_lines_.empty()));
   const bool is_rare = (may_be_flag && !on_chip(span.start)) || (access.write && peeking_) || queued_ > 0 ||

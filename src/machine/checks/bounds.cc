@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "machine/checks/checks.h"
+#include "machine/process.h"
 
 namespace opsmith::machine {
 namespace {
@@ -23,7 +24,7 @@ class Bounds : public Observer {
       const Access access = {turn.instruction, turn.instruction.operands[i], footprint};
       safe = (footprint.memory < Footprint::kShared    ? on_chip(access)
               : footprint.memory == Footprint::kShared ? in_allocation(access)
-                                                       : nowhere(access)) &&
+                                                       : elsewhere(access)) &&
              safe;
     }
     return safe;
@@ -107,8 +108,14 @@ class Bounds : public Observer {
     return true;
   }
 
-  [[gnu::cold]] bool nowhere(const Access& access) {
+  [[gnu::cold]] bool elsewhere(const Access& access) {
     const Address address = access.footprint.hull.start;
+    if (access.footprint.memory == Footprint::kImage) {
+      if (!access.writes()) return true;
+      salvage_launch();
+      stop_unsupported(fmt::format("{} to a global variable", access.instruction.site.name),
+                       access.instruction.site.return_address);
+    }
     if (in_shared_memory(address)) {
       report(access, "out-of-bounds",
              fmt::format("{} that is not allocated, or has been freed", core_.architecture().shared_memory));

@@ -54,6 +54,7 @@ bool is_known_good(const Footprint& footprint) {
 
 /// On the chip, one look at all that a strided region spans is quicker than one at each of its pieces.
 bool needs_no_look(const Operand& operand, const Footprint& footprint) {
+  if (footprint.memory == Footprint::kImage) return true;
   if (footprint.allocation || operand.region.is_one_piece()) return is_known_good(footprint);
   return kInitialised.find(footprint.hull, false) == footprint.hull.end;
 }
@@ -91,6 +92,7 @@ class Initialisation : public Observer {
     if (instruction.operation->kind == Kind::scalar) return report_load(turn);
     twins_.assign(instruction.operands.begin(), instruction.operands.end());
     for (Operand& twin : twins_) {
+      if (!on_device(twin.region.address)) continue;
       for_each_span(twin.region, prepare_twin);
       twin.region.address = twin_of(twin.region.address);
     }

@@ -32,7 +32,7 @@ struct Job {
 /// Aligned to a cache line, so that no vector straddles two.
 float* scratch(std::vector<float>& store, std::size_t count) {
   if (store.size() < count + 16) store.resize(count + 16);
-  return store.data() + -address_of(store.data()) % 64 / sizeof(float);
+  return pointer_to<float>((address_of(store.data()) + 63) / 64 * 64);
 }
 
 float shortened(float value, const Matmul& shape) {

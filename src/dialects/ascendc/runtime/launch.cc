@@ -67,6 +67,12 @@ machine::Architecture describe_chip(const RunSettings& settings) {
   return architecture;
 }
 
+/// Never destroyed, as destructors of the program's globals may still launch.
+const machine::Architecture& chip_in_use() {
+  static const auto* const architecture = new machine::Architecture(describe_chip(machine::run_settings()));
+  return *architecture;
+}
+
 void set_built_ins(machine::Core& core) {
   opsmith_block_idx = core.place().block;
   opsmith_block_num = launch_in_progress->blocks;
@@ -82,7 +88,7 @@ const abi::Kernel& current_kernel() { return *kernel_in_progress; }
 OPSMITH_ENTRY void opsmith_launch(const opsmith::abi::Kernel& kernel) {
   using namespace opsmith;
   using namespace opsmith::ascendc;
-  static const auto* const architecture = new machine::Architecture(describe_chip(machine::run_settings()));
+  const machine::Architecture& architecture = chip_in_use();
   const auto refuse = [&](const char* rule, const std::string& why) {
     machine::log_fault({rule, Severity::error, why, "", {{kernel.return_address}}, kernel.name});
   };
@@ -90,9 +96,9 @@ OPSMITH_ENTRY void opsmith_launch(const opsmith::abi::Kernel& kernel) {
     return refuse("invalid-argument",
                   fmt::format("a launch has 1 to {} blocks, not {}", kMaxBlocks, kernel.blocks));
   const std::uint64_t ub_bytes = kernel.dynamic_ub_bytes;
-  if (ub_bytes > architecture->memories[0].bytes)
+  if (ub_bytes > architecture.memories[0].bytes)
     return refuse("capacity", fmt::format("the launch asks for {} bytes of UB, which has {}", ub_bytes,
-                                          architecture->memories[0].bytes));
+                                          architecture.memories[0].bytes));
   const Address arguments = machine::address_of(kernel.arguments);
   const machine::Launch launch = {
       kernel.name,
@@ -107,5 +113,5 @@ OPSMITH_ENTRY void opsmith_launch(const opsmith::abi::Kernel& kernel) {
   const std::scoped_lock lock(one_at_a_time);
   launch_in_progress = &launch;
   kernel_in_progress = &kernel;
-  machine::run_launch(*architecture, launch);
+  machine::run_launch(architecture, launch);
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "machine/region.h"
+
+namespace opsmith::machine {
+
+/// Whether it lies among the constants and variables of device code, which a chip keeps in shared memory.
+/// Those of host code do not count.
+bool in_device_image(Span span);
+
+}  // namespace opsmith::machine

@@ -47,7 +47,7 @@ def print_launches() -> None:
     print("| Kernel, all checks on | Launch, s | Plain code, s | Ratio | Peak MB |\n|---|--:|--:|--:|--:|")
 
     def row(title: str, source: str, arguments: tuple[object, ...], peer: list[object] | None) -> None:
-        command = [*RUN, str(KERNELS / source), "--", *arguments]
+        command = [*RUN, str(KERNELS / source), "--memory-limit", "12", "--", *arguments]
         seconds, megabytes = min(launch_seconds(*command) for _ in range(2))
         other = min(launch_seconds(*peer)[0] for _ in range(2)) if peer else None
         beside = f"{other:.4f} | {seconds / other:.2f}" if other else " | "

@@ -56,14 +56,21 @@ enum class Caching : std::uint8_t {
   uncached,  ///< May be a flag too.
 };
 
-/// Scalar accesses by one line to adjoining addresses. Observers see them as one instruction, before anything
-/// else is issued.
+/// Scalar accesses by one line to adjoining or evenly spaced addresses. Observers see them as one
+/// instruction, before anything else is issued.
 struct ScalarRun {
   Span span;
   Span tensor;
   Site site;
   bool write = false;
-  Address free_until = 0;  ///< It can grow so far with no look at the others.
+  std::uint32_t piece_bytes = 0;   ///< Of its first access.
+  std::uint64_t stride_bytes = 0;  ///< Of loads that do not adjoin; `span` then includes the gaps.
+  Address free_until = 0;          ///< It can grow so far with no look at the others.
+
+  [[nodiscard]] bool goes_on_with(Address start, Address end) const {
+    if (stride_bytes == 0) return span.start <= start && start <= span.end;
+    return end == span.end + stride_bytes && end - start == piece_bytes;
+  }
 };
 
 /// A core as a dialect drives it. Only the core's own fiber calls these, and any of them may suspend it.
@@ -101,8 +108,8 @@ class Core {
   [[gnu::always_inline]] bool extends_run(Address start, Address end, bool write, Address return_address,
                                           Address tensor_start) {
     ScalarRun& run = runs_[run_of(return_address)];
-    if (run.site.return_address != return_address || end > run.free_until || start < run.span.start ||
-        start > run.span.end || run.write != write || run.tensor.start != tensor_start) {
+    if (run.site.return_address != return_address || end > run.free_until || run.write != write ||
+        run.tensor.start != tensor_start || !run.goes_on_with(start, end)) {
       return false;
     }
     if (end > run.span.end) run.span.end = end;

@@ -7,6 +7,12 @@
 
 namespace opsmith::machine {
 
+Allocation& image_allocation() {
+  constexpr Address kEnd = UINTPTR_MAX / 2;
+  static Allocation all = {{0, kEnd}, kEnd, kEnd};
+  return all;
+}
+
 bool in_device_image(Span span) {
   // A loop may take turns among constants, variables and built-in variables.
   thread_local std::array<Span, 4> known;

@@ -18,8 +18,7 @@ inline constexpr std::size_t kMaxOperands = 40;
 /// Where an operand lies.
 struct Footprint {
   static constexpr std::uint8_t kShared = kMaxMemories;
-  static constexpr std::uint8_t kImage = kMaxMemories + 1;  ///< A global of device code.
-  static constexpr std::uint8_t kNowhere = kMaxMemories + 2;
+  static constexpr std::uint8_t kNowhere = kMaxMemories + 1;
 
   Span hull;
   Allocation* allocation;  ///< In shared memory.

@@ -39,9 +39,8 @@ void Engine::locate(const Operand& operand, Footprint& footprint) {
   if (memory < architecture().memories.size()) return;
   footprint.allocation = find_allocation(anchor);
   if (!footprint.allocation) footprint.allocation = find_allocation(footprint.hull.start);
-  footprint.memory = footprint.allocation              ? Footprint::kShared
-                     : in_device_image(footprint.hull) ? Footprint::kImage
-                                                       : Footprint::kNowhere;
+  if (!footprint.allocation && in_device_image(footprint.hull)) footprint.allocation = &image_allocation();
+  footprint.memory = footprint.allocation ? Footprint::kShared : Footprint::kNowhere;
 }
 
 void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, Look look) {

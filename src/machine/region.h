@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 
@@ -20,7 +21,7 @@ struct Step {
   std::uint32_t count = 1;
   std::uint64_t stride_bytes = 0;
 
-  bool operator==(const Step&) const = default;
+  auto operator<=>(const Step&) const = default;
 };
 
 /// Picks elements, which are numbered along a region's piece and then along its first step. The outer

@@ -14,6 +14,8 @@ constexpr Operation kScalarAccess = {Kind::scalar, nullptr};
 /// How many lines count as freshly invalidated at one time. A loop over the flags of all cores fits.
 constexpr std::size_t kFreshLines = 128;
 
+constexpr std::uint64_t kMaxStrideBytes = 1 << 20;
+
 bool touches(const Pending& pending, Span span, bool write) {
   return std::ranges::any_of(pending.operands, [&](const Operand& operand) {
     return (write || operand.use != Use::read) && hull_of(operand.region).overlaps(span);
@@ -24,9 +26,20 @@ bool touches(const Pending& pending, Span span, bool write) {
 
 void Engine::show(const Run& run, Route route, Look look) {
   Operand operand = {{run.span.start, run.span.bytes()}, run.write ? Use::write : Use::read};
+  if (run.stride_bytes > 0) {
+    const auto count =
+        static_cast<std::uint32_t>((run.span.bytes() - run.piece_bytes) / run.stride_bytes + 1);
+    // Any two loads are evenly spaced.
+    if (count == 2) {
+      for (const Address start : {run.span.start, run.span.start + run.stride_bytes})
+        show({{start, start + run.piece_bytes}, run.tensor, run.site}, route, look);
+      return;
+    }
+    operand.region = {run.span.start, run.piece_bytes, {Step{count, run.stride_bytes}}};
+  }
   operand.tensor = run.tensor;
   fuel_ -= 128;  // Observers keep notes until the window ends.
-  if (!in_shared_memory(run.span.start)) route = Route::direct;
+  if (on_chip(run.span.start)) route = Route::direct;
   const Lane lane = run.write && route == Route::direct ? kScalar : kPromptLane;
   take_turn({&kScalarAccess, kScalar, run.site, {&operand, 1}}, lane, route, look);
   clocks_[kScalar].own[kPromptLane] = issued_[kPromptLane];
@@ -81,9 +94,9 @@ bool Engine::rare_scalar_access(const Run& run, Caching caching) {
     while ((kind().scalar_ordered_pipes >> pipe & 1) != 0 && std::ranges::any_of(queues_[pipe], conflicts))
       pause(State::blocked, run.site);
   }
+  const bool is_shared = on_device(run.span.start) ? !on_chip(run.span.start) : in_device_image(run.span);
   const Route route = caching == Caching::uncached ? Route::direct : Route::cache;
-  if (in_shared_memory(run.span.start) && !run.write &&
-      (is_fresh(run.span.start) || caching != Caching::cached)) {
+  if (is_shared && !run.write && (is_fresh(run.span.start) || caching != Caching::cached)) {
     read_flag(run, route, caching == Caching::cached ? Look::after_flush : Look::declared);
     return true;
   }
@@ -105,38 +118,52 @@ void Engine::set_free_range(Run& run) {
 
 bool Engine::new_scalar_access(const Run& access, Caching caching) {
   const Span span = access.span;
-  if (!on_device(span.start) && in_device_image(span)) return true;
+  // Of a global, only a volatile use is watched: it may be a flag.
+  const bool is_global = !on_device(span.start) && in_device_image(span);
+  if (is_global && caching == Caching::cached) return true;
   const bool may_be_flag =
       caching != Caching::cached || (!access.write && (all_invalidated_ || !invalidated_lines_.empty()));
   const bool is_rare = (may_be_flag && !on_chip(span.start)) || (access.write && peeking_) || queued_ > 0 ||
                        !on_device(span.start);
-  if (is_rare && rare_scalar_access(access, caching)) return on_device(span.start);
+  if (is_rare && rare_scalar_access(access, caching)) return is_global || on_device(span.start);
   // Cores store for the first time in different windows. A reader that does not wait for them then comes too
   // early.
   if (access.write && !on_chip(span.start) && !std::exchange(has_stored_, true)) {
     for (std::uint32_t i = 0; i < place_.agent % 3; ++i) pause(State::ready, access.site);
   }
   Run* own = nullptr;
+  Run* spaced = nullptr;
   for (Run& run : std::span(runs_.data(), open_runs_)) {
     if (!access.write && run.write && run.span.overlaps(span)) {
       // The store's own check covers a load of what it stored.
       if (run.span.covers(span)) return true;
       close_runs();
-      own = nullptr;
+      own = spaced = nullptr;
       break;
     }
-    if (run.site.return_address == access.site.return_address && span.start <= run.span.end &&
-        run.span.start <= span.end && run.write == access.write && run.tensor.start == access.tensor.start) {
+    if (run.site.return_address != access.site.return_address || run.write != access.write ||
+        run.tensor.start != access.tensor.start)
+      continue;
+    if (run.goes_on_with(span.start, span.end) || (run.stride_bytes == 0 && span.end == run.span.start))
       own = &run;
+    // The guess is the line's last run.
+    if (&run == &runs_[run_of(run.site.return_address)] && !run.write && run.span.bytes() == span.bytes() &&
+        run.piece_bytes == span.bytes() && span.start > run.span.end &&
+        span.start - run.span.end < kMaxStrideBytes) {
+      spaced = &run;
     }
   }
   for (Run& run : std::span(runs_.data(), open_runs_)) {
     if (run.write != access.write && span.end >= run.span.end)
       run.free_until = std::min(run.free_until, access.write ? span.start : span.end);
   }
-  if (!own) {
+  if (!own && spaced) {
+    own = spaced;
+    own->stride_bytes = span.start - own->span.start;
+  } else if (!own) {
     if (open_runs_ == runs_.size()) close_runs();
     own = &(runs_[open_runs_++] = access);
+    own->piece_bytes = span.bytes();
   }
   own->span.start = std::min(own->span.start, span.start);
   own->span.end = std::max(own->span.end, span.end);

@@ -167,6 +167,7 @@ __global__ __vector__ void sum(__gm__ float* out) {
     if (i % 9 == 0) printf("%d ", static_cast<int>(block_idx));
   }
   if (block_idx % 7 == 3) SetFlag<HardEvent::V_S>(block_idx % 4);
+  SetAtomicNone();
 }
 int main() {
   float *out, result;

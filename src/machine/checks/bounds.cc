@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "machine/checks/checks.h"
-#include "machine/process.h"
 
 namespace opsmith::machine {
 namespace {
@@ -24,7 +23,7 @@ class Bounds : public Observer {
       const Access access = {turn.instruction, turn.instruction.operands[i], footprint};
       safe = (footprint.memory < Footprint::kShared    ? on_chip(access)
               : footprint.memory == Footprint::kShared ? in_allocation(access)
-                                                       : elsewhere(access)) &&
+                                                       : nowhere(access)) &&
              safe;
     }
     return safe;
@@ -98,6 +97,10 @@ class Bounds : public Observer {
       overrun(access, allocation.span, fmt::format("its allocation in {}", memory));
       return !hull.empty() && Span{allocation.span.start, allocation.readable_end + kGapBytes}.covers(hull);
     }
+    if (const std::uint64_t alignment = access.operand.alignment;
+        alignment > 1 && hull.start % alignment != 0)
+      report(access, "misaligned",
+             fmt::format("{} at an address that is not a multiple of {}", memory, alignment));
     // The device knows nothing of this size, so the kernel may still be right.
     if (tensor.end != 0 && hull.end > tensor.end + (access.writes() ? 0 : kBlockBytes - 1) &&
         std::exchange(last_warned_, access.instruction.site.return_address) !=
@@ -108,14 +111,8 @@ class Bounds : public Observer {
     return true;
   }
 
-  [[gnu::cold]] bool elsewhere(const Access& access) {
+  [[gnu::cold]] bool nowhere(const Access& access) {
     const Address address = access.footprint.hull.start;
-    if (access.footprint.memory == Footprint::kImage) {
-      if (!access.writes()) return true;
-      salvage_launch();
-      stop_unsupported(fmt::format("{} to a global variable", access.instruction.site.name),
-                       access.instruction.site.return_address);
-    }
     if (in_shared_memory(address)) {
       report(access, "out-of-bounds",
              fmt::format("{} that is not allocated, or has been freed", core_.architecture().shared_memory));

@@ -54,7 +54,6 @@ bool is_known_good(const Footprint& footprint) {
 
 /// On the chip, one look at all that a strided region spans is quicker than one at each of its pieces.
 bool needs_no_look(const Operand& operand, const Footprint& footprint) {
-  if (footprint.memory == Footprint::kImage) return true;
   if (footprint.allocation || operand.region.is_one_piece()) return is_known_good(footprint);
   return kInitialised.find(footprint.hull, false) == footprint.hull.end;
 }
@@ -79,7 +78,7 @@ class Initialisation : public Observer {
     const Instruction& instruction = turn.instruction;
     on_twin_ = false;
     // After an error, garbage is a consequence and no news.
-    if (core_.has_errors()) return;
+    if (core_.has_errors() || !on_device(instruction.operands[0].region.address)) return;
     for (std::size_t i = 0; i < turn.footprints.size() && !on_twin_; ++i) {
       const bool combines = i == 0 && instruction.atomic.mode != Atomic::Mode::none;
       if ((instruction.operands[i].use == Use::write && !combines) ||

@@ -6,10 +6,9 @@ namespace opsmith::machine {
 
 std::uint32_t ReadLog::shape_of(const Region& region) {
   if (region.is_one_piece()) return 0;
-  const auto found = std::find(shapes_.rbegin(), shapes_.rend(), region.steps);
-  if (found != shapes_.rend()) return shapes_.rend() - found;
-  shapes_.push_back(region.steps);
-  return shapes_.size();
+  const auto [found, is_new] = shape_numbers_.try_emplace(region.steps, shapes_.size() + 1);
+  if (is_new) shapes_.push_back(region.steps);
+  return found->second;
 }
 
 /// Of reads of the same bytes the last stands for all: whatever follows it follows the others. Pieces that

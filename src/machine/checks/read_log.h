@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "machine/checks/shared_history.h"
@@ -42,6 +43,7 @@ class ReadLog {
   SharedAccess access_;
   std::vector<Read> reads_;
   std::vector<std::array<Step, 3>> shapes_;
+  std::map<std::array<Step, 3>, std::uint32_t> shape_numbers_;
   std::size_t compact_at_ = 1024;
 };
 

@@ -9,8 +9,16 @@ const SharedClock& renew(SharedClock& kept, Clock clock) {
   return kept;
 }
 
+void ScalarCache::fetch(const Region& region, Clock now) {
+  lines_.resize(capacity_);
+  renew(now_, std::move(now));
+  for_each_span(region, [&](Span span) {
+    for (Address address = whole_lines(span).start; address < span.end; address += kLineBytes) bring(address);
+  });
+}
+
 void ScalarCache::store(Span span, Clock now) {
-  fetch(span, std::move(now));
+  fetch({span.start, span.bytes()}, std::move(now));
   const Span lines = whole_lines(span);
   if (!dirty_.empty() && dirty_.back().start <= lines.start && lines.start <= dirty_.back().end) {
     dirty_.back().end = std::max(dirty_.back().end, lines.end);

@@ -22,24 +22,23 @@ class ScalarCache {
 
   /// Calls `visit(part, filled)` for stretches of lines that entered the cache at one time.
   template <typename Visit>
-  void fetch(Span span, Clock now, const Visit& visit) {
+  void fetch(const Region& region, Clock now, const Visit& visit) {
     lines_.resize(capacity_);
     renew(now_, std::move(now));
-    SharedClock filled;
-    Address start = span.start;
-    for (Address address = whole_lines(span).start; address < span.end; address += kLineBytes) {
-      Line& line = line_at(address);
-      if (line.address != address) line = {address, now_};
-      if (line.filled == filled) continue;
-      if (filled) visit(Span{std::exchange(start, address), address}, filled);
-      filled = line.filled;
-    }
-    visit(Span{start, span.end}, filled);
+    for_each_span(region, [&](Span span) {
+      SharedClock filled;
+      Address start = span.start;
+      for (Address address = whole_lines(span).start; address < span.end; address += kLineBytes) {
+        const Line& line = bring(address);
+        if (line.filled == filled) continue;
+        if (filled) visit(Span{std::exchange(start, address), address}, filled);
+        filled = line.filled;
+      }
+      visit(Span{start, span.end}, filled);
+    });
   }
 
-  void fetch(Span span, Clock now) {
-    fetch(span, std::move(now), [](Span, const SharedClock&) {});
-  }
+  void fetch(const Region& region, Clock now);
 
   void store(Span span, Clock now);
 
@@ -52,9 +51,15 @@ class ScalarCache {
     SharedClock filled;
   };
 
-  Line& line_at(Address address) { return lines_[address / kLineBytes % capacity_]; }
+  Line& line_at(Address address) { return lines_[address / kLineBytes & (capacity_ - 1)]; }
 
-  std::uint32_t capacity_;
+  const Line& bring(Address address) {
+    Line& line = line_at(address);
+    if (std::exchange(line.address, address) != address && line.filled != now_) line.filled = now_;
+    return line;
+  }
+
+  std::uint32_t capacity_;  ///< A power of two.
   std::vector<Line> lines_;
   SharedClock now_;
   std::vector<Span> dirty_;

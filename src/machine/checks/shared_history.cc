@@ -57,7 +57,7 @@ SharedHistory::Hazard SharedHistory::hazard_of(const SharedAccess& earlier, cons
   if (same_core && is_scalar(earlier.stamp.lane) && is_scalar(later.stamp.lane)) return Hazard::none;
   if (same_core && earlier.stamp.lane == later.stamp.lane && earlier.stamp.tick == later.stamp.tick)
     return Hazard::none;
-  const bool ordered = clock.follows(earlier.stamp, self);
+  const bool ordered = earlier.seen || clock.follows(earlier.stamp, self);
   if ((earlier.bytes_in_line & later.bytes_in_line & bytes_in_line(part)) == 0) {
     const bool clobbers = !same_core && earlier.writes() && later.writes();
     return clobbers && (!ordered || earlier.unflushed) ? Hazard::shared_line : Hazard::none;
@@ -69,7 +69,8 @@ SharedHistory::Hazard SharedHistory::hazard_of(const SharedAccess& earlier, cons
   if (!ordered) return Hazard::race;
 
   if (earlier.unflushed) return Hazard::unflushed;
-  return cached_since && !cached_since->follows(earlier.stamp, self) ? Hazard::stale : Hazard::none;
+  return cached_since && !earlier.seen && !cached_since->follows(earlier.stamp, self) ? Hazard::stale
+                                                                                      : Hazard::none;
 }
 
 void SharedHistory::add(const Region& region, const SharedAccess& access, const Clock& clock,
@@ -118,7 +119,7 @@ Knowledge SharedHistory::released(Span span) const {
     for (const SharedAccess& access : accesses) {
       if (access.mode == Mode::read || (access.bytes_in_line & bytes_in_line(span)) == 0) continue;
       Clock clock = access.release ? *access.release : Clock();
-      clock.own[access.stamp.lane] = std::max(clock.own[access.stamp.lane], access.stamp.tick);
+      if (access.stamp.lane == kPromptLane) clock.own[kPromptLane] = access.stamp.tick;
       knowledge = joined(knowledge, clock.exported(access.stamp.agent));
     }
   });
@@ -184,6 +185,12 @@ void SharedHistory::pass(const Verdict& verdict) {
   const std::uint64_t window = verdict.agents[0] == verdict.agents[1] ? UINT64_MAX - 1 : stage_.window;
   stage_.findings.add(verdict.fault, verdict.agents[0], window);
   stage_.findings.add(verdict.fault, verdict.agents[1], window + 1);
+}
+
+void SharedHistory::mark_seen(Span span) {
+  shadow_.update(span, [&](Span, std::vector<SharedAccess>& accesses) {
+    for (SharedAccess& access : accesses) access.seen = access.writes() && access.stamp.lane != kPromptLane;
+  });
 }
 
 void SharedHistory::settle_doubts(const std::set<Address>& poll_sites) {

@@ -29,6 +29,7 @@ struct SharedAccess {
   Mode mode = Mode::read;
   Doubt doubt = Doubt::none;
   bool is_flag = false;                  ///< A write that could be one: a scalar store, or a few integers.
+  bool seen = false;                     ///< A write that was read as a flag, so it has landed.
   bool unflushed = false;                ///< Still in the scalar unit's cache.
   std::shared_ptr<const Clock> release;  ///< Of a write that is small enough to be a flag.
 
@@ -38,7 +39,8 @@ struct SharedAccess {
   [[nodiscard]] bool continues(const SharedAccess& earlier) const {
     return stamp.agent == earlier.stamp.agent && site.return_address == earlier.site.return_address &&
            stamp.lane == earlier.stamp.lane && epoch == earlier.epoch && mode == earlier.mode &&
-           doubt == earlier.doubt && bytes_in_line == earlier.bytes_in_line && unflushed == earlier.unflushed;
+           seen == earlier.seen && doubt == earlier.doubt && bytes_in_line == earlier.bytes_in_line &&
+           unflushed == earlier.unflushed;
   }
 };
 
@@ -64,9 +66,11 @@ class SharedHistory {
   /// Whether the clock misses writes to these bytes, and all of those are flags.
   [[nodiscard]] bool has_new_flags(Span span, const Clock& clock, std::uint32_t self) const;
 
+  void mark_seen(Span span);
+
   void settle_doubts(const std::set<Address>& poll_sites);
 
-  /// What the last writers of these bytes knew, their writes included.
+  /// What the last writers of these bytes knew. That need not include earlier work of their pipes.
   [[nodiscard]] Knowledge released(Span span) const;
 
  private:

@@ -88,7 +88,9 @@ class SharedRaces : public Observer {
       for (const auto& log : std::exchange(shared_.unwritten[allocation], {})) log->replay(shared_.history);
     }
     for (const Note& note : notes_) {
-      if (note.access.site.return_address == 0) {
+      if (note.access.seen) {
+        shared_.history.mark_seen(hull_of(note.region));
+      } else if (note.access.site.return_address == 0) {
         shared_.history.write_back(hull_of(note.region), note.access.stamp, note.access.release);
       } else {
         shared_.history.add(note.region, note.access, note.clock, note.cached_since.get());
@@ -98,7 +100,7 @@ class SharedRaces : public Observer {
   }
 
  private:
-  /// One without a site is a write-back.
+  /// One without a site is a write-back, or says that flags were seen.
   struct Note {
     Region region;
     SharedAccess access;
@@ -171,7 +173,8 @@ class SharedRaces : public Observer {
     }
     if (pipe != kScalar) unexamined_copy_ = access.site.return_address;
     core_.acquire(pipe, shared_.history.released(hull));
-    if (turn.route == Route::cache) cache_.fetch(hull, clock_of(kScalar));
+    notes_.push_back({{hull.start, hull.bytes()}, {.seen = true}});
+    if (turn.route == Route::cache) cache_.fetch(region, clock_of(kScalar));
   }
 
   /// Flags that have landed in an earlier window need no spin.
@@ -195,10 +198,10 @@ class SharedRaces : public Observer {
     } else if (turn.look != Look::plain || copies_flags(instruction, hull)) {
       note_flag_read(turn, operand.region, hull, access);
     } else if (!is_written) {
-      if (turn.route == Route::cache) cache_.fetch(hull, clock_of(kScalar));
+      if (turn.route == Route::cache) cache_.fetch(operand.region, clock_of(kScalar));
       log_for(allocation, access).add(operand.region, access.stamp.tick, access.epoch);
     } else if (turn.route == Route::cache) {
-      cache_.fetch(hull, clock_of(kScalar), [&](Span part, const SharedClock& filled) {
+      cache_.fetch(operand.region, clock_of(kScalar), [&](Span part, const SharedClock& filled) {
         notes_.push_back({{part.start, part.bytes()}, access, clock_of(kScalar), filled});
       });
     } else {

@@ -27,6 +27,7 @@ inline constexpr std::uint32_t kBlockBytes = 32;
 /// What SetAtomicAdd and its kin have chosen for writes to GM.
 struct AtomicRegister {
   machine::Atomic atomic;
+  machine::Site set_at;
 };
 
 /// One API call in progress.

@@ -73,6 +73,17 @@ const machine::Architecture& chip_in_use() {
   return *architecture;
 }
 
+void run_kernel(machine::Core& core) {
+  const abi::Kernel& kernel = *kernel_in_progress;
+  (core.place().kind == 0 ? kernel.cube_entry : kernel.vector_entry)(kernel.arguments);
+  if (const auto& [atomic, site] = core.state<AtomicRegister>(); atomic.mode != machine::Atomic::Mode::none) {
+    Call{core, site}.report(
+        "flag-left-set", Severity::warning,
+        "is still in force when the kernel ends, and the next kernel on this core may inherit it",
+        "call SetAtomicNone after the last atomic copy");
+  }
+}
+
 void set_built_ins(machine::Core& core) {
   opsmith_block_idx = core.place().block;
   opsmith_block_num = launch_in_progress->blocks;
@@ -100,15 +111,12 @@ OPSMITH_ENTRY void opsmith_launch(const opsmith::abi::Kernel& kernel) {
     return refuse("capacity", fmt::format("the launch asks for {} bytes of UB, which has {}", ub_bytes,
                                           architecture.memories[0].bytes));
   const Address arguments = machine::address_of(kernel.arguments);
-  const machine::Launch launch = {
-      kernel.name,
-      kernel.blocks,
-      {kernel.cube_cores_per_block, kernel.vector_cores_per_block},
-      {arguments, arguments + kernel.argument_bytes},
-      [&](machine::Core& core) {
-        (core.place().kind == 0 ? kernel.cube_entry : kernel.vector_entry)(kernel.arguments);
-      },
-      set_built_ins};
+  const machine::Launch launch = {kernel.name,
+                                  kernel.blocks,
+                                  {kernel.cube_cores_per_block, kernel.vector_cores_per_block},
+                                  {arguments, arguments + kernel.argument_bytes},
+                                  run_kernel,
+                                  set_built_ins};
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   launch_in_progress = &launch;

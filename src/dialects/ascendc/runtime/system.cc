@@ -38,6 +38,7 @@ OPSMITH_ENTRY void opsmith_set_atomic(const char* name, abi::AtomicMode mode, El
   if (!call.require_type(
           element, {Element::i8, Element::i16, Element::f16, Element::bf16, Element::i32, Element::f32}))
     return;
+  call.state<AtomicRegister>().set_at = call.site;
   machine::Atomic& atomic = call.state<AtomicRegister>().atomic;
   atomic = {mode == abi::AtomicMode::unchanged ? atomic.mode : static_cast<machine::Atomic::Mode>(mode),
             element};
@@ -46,7 +47,7 @@ OPSMITH_ENTRY void opsmith_set_atomic(const char* name, abi::AtomicMode mode, El
 OPSMITH_ENTRY void opsmith_flush_cache(std::uintptr_t address, bool entire) {
   const Call call = enter("DataCacheCleanAndInvalid");
   if (entire) return call.core.flush_cache({}, call.site);
-  if (machine::is_device_address(address)) call.core.flush_cache({address, address + 1}, call.site);
+  if (address != 0 && address < UINTPTR_MAX / 2) call.core.flush_cache({address, address + 1}, call.site);
 }
 
 OPSMITH_ENTRY void opsmith_set_system_workspace(std::uint8_t* workspace) {

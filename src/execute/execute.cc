@@ -92,6 +92,9 @@ class Lines {
 
   /// Whether the runtime, and not the program, was running or had called into a library.
   [[nodiscard]] bool is_in_runtime(const std::vector<std::uint64_t>& stack) const {
+    // The runtime is never so deep. A recursion of the user's may well run out of stack inside it.
+    constexpr std::size_t kDeepStack = 40;
+    if (stack.size() >= kDeepStack) return false;
     for (const std::uint64_t address : stack) {
       const Module* module = child_.module_at(address);
       if (!module || !call_before(address).module.empty()) return false;

@@ -127,8 +127,7 @@ OPSMITH_ENTRY void opsmith_transpose_tensors(const Tensor* dst, const Tensor* sr
                                              TransDataTo5HDParams params) {
   const Call call = enter("TransDataTo5HD");
   Places places;
-  for (std::size_t i = 0; i < places.size(); ++i)
-    places[i] = (i < kTransposedPieces ? dst : src)[i % kTransposedPieces];
+  std::copy_n(src, kTransposedPieces, std::copy_n(dst, kTransposedPieces, places.begin()));
   transpose_places(call, places, params);
 }
 

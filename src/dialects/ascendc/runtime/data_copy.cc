@@ -202,7 +202,8 @@ OPSMITH_ENTRY void opsmith_copy_count(const Tensor& dst, const Tensor& src, std:
   const Path* path = to_table ? nullptr : path_of(call, dst, src);
   if (to_table ? !call.on_cube() : !path) return;
   const std::uint64_t unit_bytes = !to_table ? kBlockBytes : dst.memory == Memory::bias ? 64 : 128;
-  const std::uint64_t asked_bytes = (std::uint64_t{count} * element_bits + 7) / 8;
+  // On this chip a count of int4b_t is one of bytes.
+  const std::uint64_t asked_bytes = std::uint64_t{count} * ((element_bits + 7) / 8);
   const std::uint64_t bytes = asked_bytes & -unit_bytes;
   if (bytes != asked_bytes) {
     call.report("rounded-copy", Severity::warning,

@@ -1,6 +1,7 @@
 #include "opsmith/vector_select.h"
 
 #include <array>
+#include <bit>
 
 #include "machine/ops/copy.h"
 #include "machine/ops/select.h"
@@ -45,6 +46,35 @@ Walk compared_walk(const Call& call, Element element, const Repeats& repeats) {
   }
   walk.tail_lanes = 0;
   return walk;
+}
+
+/// Lanes that the mask leaves out are compared too, but their bits are of no use, and reading UB does no
+/// harm. So the last repeat stops where a source ends, if the mask has stopped by then.
+void spare_unmasked_lanes(Walk& walk, const Repeats& repeats, const Tensor& src0, const Source& src1) {
+  const abi::Mask& mask = repeats.mask;
+  if (mask.form != abi::Mask::Form::leading && mask.form != abi::Mask::Form::bits) return;
+  std::int64_t wanted = mask.value;
+  if (mask.form == abi::Mask::Form::bits) {
+    const auto* words = machine::pointer_to<const std::uint64_t>(mask.value);
+    if (words == nullptr) return;
+    wanted =
+        walk.repeat_lanes > 64 && words[1] != 0 ? 64 + std::bit_width(words[1]) : std::bit_width(words[0]);
+  }
+  const std::uint32_t block_lanes = walk.repeat_lanes * kBlockBytes / kRepeatBytes;
+  const auto fits = [&](const Tensor& source, abi::Strides strides, std::uint64_t blocks) {
+    const std::uint64_t last =
+        std::uint64_t{walk.repeats - 1} * strides.repeat + (blocks - 1) * strides.block;
+    return source.end == 0 || source.address + (last + 1) * kBlockBytes <= source.end;
+  };
+  for (std::uint32_t lanes = walk.repeat_lanes; lanes > 0 && lanes >= wanted; lanes -= block_lanes) {
+    if (!fits(src0, repeats.src0, lanes / block_lanes) ||
+        (src1.form == Form::tensor && !fits(src1.tensor, repeats.src1, lanes / block_lanes)))
+      continue;
+    if (lanes == walk.repeat_lanes) return;
+    --walk.repeats;
+    walk.tail_lanes = lanes;
+    return;
+  }
 }
 
 void move_compare_mask(const Call& call, const Tensor& tensor, bool to_register) {
@@ -104,8 +134,9 @@ OPSMITH_ENTRY void opsmith_compare(const char* name, Tensor dst, Tensor src0, So
   if (!takes_vectors(call, dst, src0) || !takes_source(call, src1) ||
       !takes_comparison(call, src0.element, mode))
     return;
-  const Walk walk = compared_walk(call, src0.element, repeats);
+  Walk walk = compared_walk(call, src0.element, repeats);
   if (walk.empty()) return;
+  if (!repeats.dense) spare_unmasked_lanes(walk, repeats, src0, src1);
   std::array streams = {bit_stream_of(dst, Use::write, walk),
                         stream_of(src0, Use::read, walk, repeats.dense, repeats.src0),
                         stream_of(src1.tensor, Use::read, walk, repeats.dense, repeats.src1)};

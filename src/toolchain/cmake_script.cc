@@ -175,7 +175,9 @@ WordList read_arguments(const WordList& words, std::size_t& at, const CMakeVaria
 
 }  // namespace
 
-std::vector<CMakeCall> follow_cmake(std::string_view script, CMakeVariables& variables) {
+std::vector<CMakeCall> follow_cmake(
+    std::string_view script, CMakeVariables& variables,
+    const std::function<std::vector<CMakeCall>(const std::string&)>& include) {
   enum class Block : std::uint8_t { active, waiting, done };
   std::vector<Block> blocks = {Block::active};
   std::vector<CMakeCall> calls;
@@ -198,6 +200,8 @@ std::vector<CMakeCall> follow_cmake(std::string_view script, CMakeVariables& var
     } else if (blocks.back() == Block::active) {
       for (const Word& argument : arguments) call.arguments.push_back(argument.text);
       assign(call, variables);
+      if (call.name == "include" && !call.arguments.empty())
+        std::ranges::move(include(call.arguments[0]), std::back_inserter(calls));
       calls.push_back(std::move(call));
     }
   }

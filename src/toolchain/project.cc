@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "base/text.h"
 #include "toolchain/cmake_script.h"
@@ -62,8 +63,9 @@ class CMakeReader {
   void read(const fs::path& folder) {
     folder_ = folder;
     for (const char* name : {"CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"}) variables_.try_emplace(name, folder);
-    variables_["CMAKE_CURRENT_SOURCE_DIR"] = variables_["CMAKE_CURRENT_LIST_DIR"] = folder;
-    const std::vector<CMakeCall> calls = follow_cmake(text_of(folder / "CMakeLists.txt"), variables_);
+    variables_["CMAKE_CURRENT_SOURCE_DIR"] = folder;
+    if (top_.empty()) top_ = folder;
+    const std::vector<CMakeCall> calls = follow(folder / "CMakeLists.txt");
     for (const char* name : {"ASCEND_COMPUTE_UNIT", "CMAKE_ASC_ARCHITECTURES", "SOC_VERSION"}) {
       if (variables_.contains(name)) choose_chip(variables_[name]);
     }
@@ -87,6 +89,20 @@ class CMakeReader {
   }
 
  private:
+  /// Each file once, and only the project's own: those of the vendor's toolkit are for its compiler.
+  std::vector<CMakeCall> follow(const fs::path& file) {
+    constexpr std::size_t kMaxFiles = 64;
+    if (file.lexically_relative(top_).string().starts_with("..") || followed_.size() >= kMaxFiles ||
+        !followed_.insert(file).second)
+      return {};
+    const std::string outer = std::exchange(variables_["CMAKE_CURRENT_LIST_DIR"], file.parent_path());
+    std::vector<CMakeCall> calls = follow_cmake(text_of(file), variables_, [&](const std::string& name) {
+      return follow((folder_ / name).lexically_normal());
+    });
+    variables_["CMAKE_CURRENT_LIST_DIR"] = outer;
+    return calls;
+  }
+
   void take(const std::string& command, std::span<const std::string> words) {
     for (const std::string& each : words) {
       const std::string word(without_condition(each));
@@ -149,6 +165,8 @@ class CMakeReader {
   CMakeVariables variables_;
   std::set<std::string> source_names_;
   fs::path folder_;
+  fs::path top_;
+  std::set<fs::path> followed_;
 };
 
 /// ascendc_config.json lists operators as {"name": "AddCustom", ..., "auto_sync": false}. The mode may also
@@ -170,6 +188,14 @@ std::optional<bool> configured_auto_sync(const std::string& json, const fs::path
     return tokens.text(value) != "false";
   }
   return std::nullopt;
+}
+
+/// Whether a makefile or a shell script names the source and, outside comments, turns auto-sync off.
+bool turns_auto_sync_off(const std::string& script, const fs::path& source) {
+  return contains(script, source.filename().string()) &&
+         std::ranges::any_of(split(script, '\n'), [](std::string_view line) {
+           return contains(line.substr(0, line.find('#')), "--cce-auto-sync=off");
+         });
 }
 
 }  // namespace
@@ -194,6 +220,12 @@ Project read_project(const BuildRequest& request) {
     if (is_for_ascend) reader.read(folder);
   }
 
+  for (const char* name : {"Makefile", "build.sh", "run.sh"}) {
+    if (!project.auto_sync_source.empty() || !turns_auto_sync_off(text_of(folders[0] / name), source))
+      continue;
+    project.auto_sync = false;
+    project.auto_sync_source = shown(folders[0] / name);
+  }
   for (const fs::path& folder : folders) {
     for (const char* place : {"ascendc_config.json", "scripts/kernel/binary_config/ascendc_config.json"}) {
       const std::optional<bool> auto_sync = configured_auto_sync(text_of(folder / place), source);

@@ -122,6 +122,22 @@ TEST_F(BuildFiles, AParentsSettingsReachItsFolders) {
   EXPECT_FALSE(read({}, "kernel/add.asc").auto_sync);
 }
 
+TEST_F(BuildFiles, IncludedFilesCount) {
+  folder.write("CMakeLists.txt", "project(p)\nset(SOC_VERSION Ascend910B4)\ninclude(cmake/lib.cmake)");
+  folder.write("cmake/lib.cmake",
+               "include(${CMAKE_CURRENT_LIST_DIR}/lib.cmake)\nascendc_library(k add.asc)\n"
+               "ascendc_compile_options(k PRIVATE -DTILE=8 --cce-auto-sync=off)");
+  EXPECT_THAT(read({}, "add.asc").definitions, ElementsAre("TILE=8"));
+  EXPECT_FALSE(read({}, "add.asc").auto_sync);
+}
+
+TEST_F(BuildFiles, AMakefileCanTurnAutoSyncOff) {
+  folder.write("Makefile", "all:\n\tbisheng add.asc # --cce-auto-sync=off");
+  EXPECT_TRUE(read({}, "add.asc").auto_sync);
+  folder.write("Makefile", "all:\n\tbisheng add.asc --cce-auto-sync=off");
+  EXPECT_FALSE(read({}, "add.asc").auto_sync);
+}
+
 TEST_F(BuildFiles, AnUnrelatedProjectIsIgnored) {
   folder.write("CMakeLists.txt", "project(p)\nadd_definitions(-DHOST)");
   EXPECT_THAT(read({}, "scratch/add.asc").definitions, IsEmpty());

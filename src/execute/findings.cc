@@ -30,6 +30,18 @@ bool ignores(std::string_view comment, const std::string& rule) {
   return false;
 }
 
+/// The last line of the calls that begin on this one. One that holds a block does not count.
+std::uint32_t end_of_calls(const toolchain::Tokens& tokens, std::uint32_t line) {
+  std::uint32_t end = line;
+  for (const toolchain::Token& token : tokens) {
+    if (token.line != line || token.text != "(" || token.partner == toolchain::kNoToken) continue;
+    const toolchain::Token* close = &tokens[token.partner];
+    if (std::none_of(&token, close, [](const toolchain::Token& each) { return each.text == ";"; }))
+      end = std::max(end, close->line);
+  }
+  return end;
+}
+
 std::string cores_of(const Fault& fault) {
   if (fault.launch_cores < 2 || fault.cores == 0) return "";
   return fault.cores >= fault.launch_cores
@@ -81,11 +93,13 @@ Location FindingList::location_of(const CallChain& chain, const std::string& lab
 
 bool FindingList::is_suppressed(const std::string& rule, const toolchain::SourceLine& line) {
   const toolchain::SourceFile& file = file_of(line.file);
+  const std::uint32_t end_line = end_of_calls(file.tokens.code, line.line);
   return std::ranges::any_of(file.tokens.comments, [&](const toolchain::Token& comment) {
     if (!ignores(comment.text, rule)) return false;
     const bool stands_alone = trim(line_of(file, comment.line)).data() == comment.text.data();
     const std::size_t last_line = comment.line + std::ranges::count(comment.text, '\n');
-    return last_line == line.line || (stands_alone && last_line + 1 == line.line);
+    if (stands_alone && last_line + 1 == line.line) return true;
+    return last_line == line.line || (line.line < comment.line && comment.line <= end_line);
   });
 }
 

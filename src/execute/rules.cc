@@ -81,8 +81,8 @@ constexpr std::array kRules = {
          "a device.",
          "copy the data with aclrtMemcpy"),
     rule(error, "device-code", "Device code uses something that only the host has.",
-         "Code that a kernel reaches computes in double, or uses the C math library, the heap, exceptions or "
-         "files. Constant expressions and literals such as 0.5 are fine.",
+         "Code that a kernel reaches computes in double, or uses the C math library, the heap, exceptions, "
+         "files or a global that only the host sets. Constant expressions and literals such as 0.5 are fine.",
          "compute it on the host and pass it in, or use float and the vector APIs"),
     rule(error, "runtime-misuse", "Host code uses the runtime wrongly.",
          "An acl call gets a bad pointer, size or handle, or host code calls a kernel or a device function "

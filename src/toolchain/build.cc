@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "toolchain/cache.h"
 #include "toolchain/compiler.h"
+#include "toolchain/device_code.h"
 
 namespace opsmith::toolchain {
 namespace {
@@ -20,7 +21,7 @@ constexpr std::string_view kCommonHeaders =
     "algorithm cmath cstdio cstdlib cstring fstream iomanip iostream iterator sstream string vector";
 
 // Part of each key. Change it with any step below that no key shows.
-constexpr const char* kRecipe = "2";
+constexpr const char* kRecipe = "3";
 
 constexpr const char* kDeviceExports = "{ global: _Z13opsmith_entry*; _Z17opsmith_task_type*; local: *; };";
 
@@ -43,8 +44,10 @@ Words prerequisites(const std::string& rule) {
 
 /// Constructors of globals belong to the host. Without them nothing keeps host code in a device library.
 void drop_constructors(const fs::path& object) {
-  const ToolResult result =
-      run_tool({"objcopy", "--remove-section=.init_array*", "--remove-section=.fini_array*", object});
+  Words command = {"objcopy", "--remove-section=.init_array*", "--remove-section=.fini_array*", object};
+  for (const std::string& section : sections_set_at_startup(object))
+    command.push_back(fmt::format("--rename-section={}={}", section, kUnsetSection));
+  const ToolResult result = run_tool(command);
   if (!result.succeeded) fail("objcopy failed: {}", trim(result.output));
 }
 

@@ -45,7 +45,8 @@ Compiler examine(const std::string& name, const Cache& cache) {
   const std::string macros = read_source(cache.get({"compiler", compiler.identity}, probe) / "macros");
   const int clang = macro_value(macros, "__clang_major__");
   compiler.is_clang = clang > 0;
-  if (compiler.is_clang ? clang < kOldestClang : macro_value(macros, "__GNUC__") < kOldestGcc)
+  compiler.version = compiler.is_clang ? clang : macro_value(macros, "__GNUC__");
+  if (compiler.version < (compiler.is_clang ? kOldestClang : kOldestGcc))
     fail("'{}' is not g++ {} or clang++ {} or later", name, kOldestGcc, kOldestClang);
   // The compiler's own search reads these.
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
@@ -53,12 +54,15 @@ Compiler examine(const std::string& name, const Cache& cache) {
   return compiler;
 }
 
-/// Without it each conversion of a half is a slow library call.
-std::string_view half_instructions() {
+std::string half_options([[maybe_unused]] const Compiler& compiler) {
+  std::string options;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return " -mf16c";
+  // Without it each conversion of a half is a slow library call.
+  if (__builtin_cpu_supports("avx2")) options += " -mf16c";
+  // Each operation rounds to half. Older compilers do so anyway, or get our class.
+  if (compiler.version >= (compiler.is_clang ? 16 : 12)) options += " -fexcess-precision=16";
 #endif
-  return "";
+  return options;
 }
 
 }  // namespace
@@ -82,11 +86,11 @@ Words compile_options(const Compiler& compiler, Pass pass, bool debuggable) {
   std::string options =
       "-std=gnu++17 -pipe -fPIC -pthread -gdwarf-4 -fno-optimize-sibling-calls -ffp-contract=off "
       "-fno-strict-aliasing -fno-stack-protector -U_FORTIFY_SOURCE -fdiagnostics-color=never";
-  options += half_instructions();
+  options += half_options(compiler);
   options += debuggable ? " -O0 -g2" : " -O1 -g1";
   // Leniency towards what the vendor's compiler accepts.
   options += compiler.is_clang
-                 ? " -Wno-everything -fno-strict-return "
+                 ? " -Wno-everything -Wno-missing-template-arg-list-after-template-kw -fno-strict-return "
                    "-fno-finite-loops -ferror-limit=20 -fno-caret-diagnostics -fno-spell-checking "
                    "-mllvm -enable-tail-merge=false"
                  : " -fpermissive -Wno-narrowing -fno-finite-loops -fmax-errors=20 "

@@ -18,6 +18,7 @@ inline Words operator+(Words words, const Words& more) {
 struct Compiler {
   Words command;         ///< With a launcher or options, as $CXX may have them.
   std::string identity;  ///< Changes when the compiler does.
+  int version = 0;       ///< The major one.
   bool is_clang = false;
 };
 

@@ -50,6 +50,7 @@ std::optional<VendorName> find_vendor_name(std::string_view name) {
     if (line.starts_with('[') || line.starts_with('#') || line.empty()) continue;
     for (const std::string_view listed : split(line, ' ')) {
       if (listed == name) return VendorName{part, true};
+      if (listed.starts_with('*') && name.ends_with(trim(listed, "*"))) return VendorName{part, false};
       if (listed.ends_with('*') && name.starts_with(trim(listed, "*"))) return VendorName{part, false};
     }
   }
@@ -167,8 +168,10 @@ class Judge {
   [[nodiscard]] std::string note_on(const Complaint& error) const {
     const std::string name = unknown_name(error.text);
     if (name == "main") return "a program needs a host main that launches the kernel; name that file too";
+    if (constexpr std::string_view kLead = "opsmith_call_"; name.starts_with(kLead))
+      return fmt::format("no source defines the kernel {}; name its file too", name.substr(kLead.size()));
     if (says(error.text, kClangOnlyPhrases))
-      return "the vendor's compiler and clang accept this; use --compiler clang++";
+      return "the vendor's compiler and clang accept this; use --compiler clang++-19, or any from 15 on";
     if (!name.empty() && !contains(error.text, "did you mean")) {
       if (is_supported(name) && find_vendor_name(name))
         return fold(name).starts_with("acl")

@@ -11,6 +11,7 @@
 #include "toolchain/edits.h"
 #include "toolchain/kernel_kind.h"
 #include "toolchain/statements.h"
+#include "toolchain/variables.h"
 
 namespace opsmith::toolchain {
 namespace {
@@ -46,7 +47,12 @@ bool mentions_word(const Tokens& tokens, std::size_t begin, std::size_t end, std
 class Rewriter {
  public:
   Rewriter(const Unit& unit, std::size_t number, const RewriteOptions& options)
-      : unit_(unit), number_(number), options_(options), macros_(plain_macros(unit)), mentions_(unit) {}
+      : unit_(unit),
+        number_(number),
+        options_(options),
+        macros_(plain_macros(unit)),
+        mentions_(unit),
+        variables_(variables_of(unit, macros_)) {}
 
   RewrittenUnit run() {
     for (const SourceFile& file : unit_.files) {
@@ -93,6 +99,19 @@ class Rewriter {
       edits.append(brace, fmt::format(" static_assert(false, \"{} is not supported yet\");", what));
   }
 
+  /// Left as they are, they would run on the host.
+  void refuse_unread_kernels(const Tokens& tokens, const std::vector<DeviceFunction>& functions,
+                             bool is_macro) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (tokens.text(i) != "__global__" || (is_macro && i == 0)) continue;
+      edits_of(edits_, Pass::host).replace(tokens[i], "");
+      std::size_t body = i;
+      while (body < tokens.size() && !is_one_of(tokens.text(body), "; {")) body = tokens.skip(body);
+      if (tokens.text(body) == "{" && std::ranges::count(functions, body, &DeviceFunction::body) == 0)
+        refuse(tokens[body], "a kernel whose list of parameters is a macro");
+    }
+  }
+
   void redirect_includes(const SourceFile& file) {
     for (const auto& [directive, target] : file.includes) {
       const Tokens& tokens = file.tokens.directives[directive].tokens;
@@ -117,6 +136,9 @@ class Rewriter {
                                   tokens.peek(tokens.skip(function.name + 1) - 1).text.end());
       if (function.is_kernel() && contains(head, "#if"))
         refuse(tokens[function.body], "a conditional among a kernel's parameters");
+      if (function.is_kernel() &&
+          function.has("__mix__") + function.has("__vector__") + function.has("__cube__") > 1)
+        refuse(tokens[function.body], "a conditional that chooses a kernel's kind of core");
       if (function.is_kernel() && shares_body)
         edits_of(edits_, Pass::host).restore(tokens, function.start, function.body + 1);
     }
@@ -126,9 +148,11 @@ class Rewriter {
       if (is_macro) launch.callee = std::max(launch.callee, macro_body(tokens));
       if (launch.callee < launch.open) rewrite_launch(tokens, launch);
     }
+    refuse_unread_kernels(tokens, functions, is_macro);
     for (std::size_t i = 0; i < tokens.size(); ++i) {
-      const bool is_attribute = tokens.text(i) == "[" && tokens.text(i + 1) == "aicore" &&
-                                is_one_of(tokens.text(i + 2), "] ,") && tokens.peek(tokens.skip(i)).is_word();
+      const bool is_attribute =
+          tokens.text(i) == "[" && tokens.text(i + 1) == "aicore" && is_one_of(tokens.text(i + 2), "] ,") &&
+          (tokens.peek(tokens.skip(i)).is_word() || (is_macro && tokens.skip(i) == tokens.size()));
       for (std::size_t at = i; is_attribute && at < tokens.skip(i); ++at) replace_everywhere(tokens[at], " ");
       const auto macro = defined_.find(tokens.text(i));
       if (macro != defined_.end() && macro->second && tokens.text(i + 1) == "(" &&
@@ -184,11 +208,13 @@ class Rewriter {
 
   void mark_statements(const Tokens& tokens, const DeviceFunction& function) {
     const std::vector<std::size_t> starts = statement_starts(tokens, function);
+    variables_.own_doubles = doubles_of(tokens, function);
     for (std::size_t i = 0; i < starts.size(); ++i) {
       if (!takes_mark(tokens, function, starts[i])) continue;
-      const std::string_view word =
-          host_only_word(tokens, starts[i], i + 1 < starts.size() ? starts[i + 1] : function.end);
-      std::string mark = word.empty() ? "" : fmt::format(" opsmith_uses_{}(); ", word);
+      const std::size_t end = i + 1 < starts.size() ? starts[i + 1] : function.end;
+      std::string_view word = host_only_word(tokens, starts[i], end);
+      if (word.empty()) word = host_only_variable(tokens, starts[i], end, variables_);
+      std::string mark = word.empty() ? "" : fmt::format(" OPSMITH_MARK(opsmith_uses_{}); ", word);
       // A line that only calls our inlined functions would have no instruction to stop at.
       if (options_.debuggable) mark += " __asm__(\"nop\"); ";
       for (const Pass pass : {Pass::cube, Pass::vector})
@@ -257,7 +283,14 @@ class Rewriter {
 
   void rewrite_launch(const Tokens& tokens, const LaunchSyntax& launch) {
     result_.has_launches = true;
+    // Elsewhere it stays void, so that a void function can return it.
+    const std::size_t last = tokens.peek(launch.close + 3).partner;
+    const bool has_status = is_one_of(tokens.text(launch.callee - 1), "= (") && tokens.text(last) == ")";
     for (Edits& edits : edits_) {
+      if (has_status) {
+        edits.prepend(tokens[launch.callee], "(");
+        edits.append(tokens[last], ", 0u)");
+      }
       edits.prepend(tokens[launch.callee],
                     fmt::format(" OPSMITH_LAUNCH({}) ", tokens.spell(launch.open + 3, launch.close)));
       edits.remove(tokens, launch.open, launch.close + 3);
@@ -269,6 +302,7 @@ class Rewriter {
   const RewriteOptions& options_;
   Macros macros_;
   Mentions mentions_;
+  Variables variables_;
   std::map<std::string_view, std::string> shared_arrays_;
   std::size_t arrays_ = 0;
   std::map<std::string_view, bool> defined_;  ///< For each macro, whether it has `__global__` in it.

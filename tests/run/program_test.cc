@@ -212,6 +212,21 @@ TEST_F(Program, AKernelThatCannotBeSeenIsNotRunOnTheHost) {
   EXPECT_THAT(verdict.err, HasSubstr("a.asc:2: a kernel whose head alone is a macro is not supported yet"));
   EXPECT_THAT(run("__global__ void k(int a\n#ifdef B\n, int b\n#endif\n) {}").err,
               HasSubstr("a conditional among a kernel's parameters"));
+  folder.write("k.h", "__global__ void hidden() {}");
+  EXPECT_THAT(
+      run("#define LIST (int a)\n__global__ void k LIST {}\n#define FILE_NAME \"k.h\"\n#include FILE_NAME\n"
+          "__global__\n#ifdef B\n__cube__\n#else\n__vector__\n#endif\nvoid either() {}\n"
+          "int main() { either<<<1>>>(); }")
+          .err,
+      AllOf(HasSubstr("list of parameters is a macro"), HasSubstr("chooses a kernel's kind of core")));
+  EXPECT_THAT(run("#define FILE_NAME \"k.h\"\n#include FILE_NAME\nint main() { hidden<<<1>>>(); }").err,
+              HasSubstr("included through a macro is not supported yet"));
+}
+
+TEST_F(Program, AKernelWhoseFileIsNotNamedGetsAHint) {
+  EXPECT_THAT(
+      run("#include \"aclrtlaunch_k.h\"\nint main() { ACLRT_LAUNCH_KERNEL(k)(1, nullptr); }").report.dump(),
+      HasSubstr("no source defines the kernel k"));
 }
 
 TEST_F(Program, ItDiesWithOpsmith) {
@@ -281,7 +296,7 @@ TEST_P(EachCompiler, TakesTheLanguageAndFindsTheLines) {
   if (find_program(GetParam()).empty()) GTEST_SKIP() << GetParam() << " is not installed";
   const std::string kernels = OPSMITH_SOURCE_DIR "/tests/kernels";
   for (const auto& [name, findings] :
-       {std::pair("launches", 0), {"kinds", 0}, {"arrays", 0}, {"leniency", 0}, {"host_only", 6}}) {
+       {std::pair("launches", 0), {"kinds", 0}, {"arrays", 0}, {"leniency", 0}, {"host_only", 13}}) {
     const Verdict verdict = run_program(
         folder, {fmt::format("{}/language/{}.asc", kernels, name), "-I", kernels, "--compiler", GetParam()});
     EXPECT_EQ(verdict.report["exit_status"], 0) << name << verdict.out << verdict.err;

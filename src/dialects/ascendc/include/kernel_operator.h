@@ -28,6 +28,7 @@
 #include "opsmith/vector_cast.h"
 #include "opsmith/vector_gather.h"
 #include "opsmith/vector_operators.h"
+#include "opsmith/vector_pointers.h"
 #include "opsmith/vector_reduce.h"
 #include "opsmith/vector_select.h"
 #include "opsmith/vector_sort.h"

@@ -80,7 +80,8 @@ OPSMITH_ENTRY void opsmith_start_kernel(unsigned long key, const char* name, abi
     const std::string id = fmt::format("10opsmith_idILm{}EE", key);
     entries[i] = find_in<void(const void*)>(kLibraries[i], "_Z13opsmith_entry" + id + "PKv");
     const auto task_type = find_in<int()>(kLibraries[i], "_Z17opsmith_task_type" + id);
-    if (task_type) kind = kind_of(task_type()).value_or(abi::KernelKind());
+    // Sources for several chips name the types of others unconditionally.
+    if (task_type) kind = kind_of(task_type()).value_or(kind);
   }
   if (kind.cube_cores > 1 || kind.vector_cores > 1 + kind.cube_cores ||
       kind.cube_cores + kind.vector_cores == 0) {
@@ -120,6 +121,7 @@ OPSMITH_ENTRY void opsmith_expect_arguments(std::uint64_t wanted, std::uint64_t 
 // These are reported before the program starts.
 OPSMITH_ENTRY void opsmith_uses_double() {}
 OPSMITH_ENTRY void opsmith_uses_new() {}
+OPSMITH_ENTRY void opsmith_uses_host_global() {}
 
 OPSMITH_ENTRY void opsmith_device_only() {
   stop("runtime-misuse", "host code calls an __aicore__ function", "call it from a kernel",

@@ -14,6 +14,10 @@
 #if defined(__NPU_ARCH__) && !defined(__OPTIMIZE__) && !defined(__clang__)
 // g++ describes a kernel's body inside the function around it, so a debugger needs that to be kept.
 #define __global__ __attribute__((used, retain))
+#elif defined(__NPU_HOST__)
+// opsmith takes it out of the files that it reads. A kernel in any other would run on the host.
+#define __global__ \
+  _Pragma("GCC error \"a kernel in a file that is included through a macro is not supported yet\"")
 #else
 #define __global__
 #endif

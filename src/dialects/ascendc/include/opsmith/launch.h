@@ -44,6 +44,10 @@ OPSMITH_ENTRY __attribute__((noreturn)) void opsmith_device_only();
 // reach.
 OPSMITH_ENTRY void opsmith_uses_double();
 OPSMITH_ENTRY void opsmith_uses_new();
+OPSMITH_ENTRY void opsmith_uses_host_global();
+
+// Not a call, since several calls in a function may share one relocation.
+#define OPSMITH_MARK(name) __asm__ volatile(".reloc ., BFD_RELOC_NONE, " #name "\n\tnop")
 
 /// The storage of an array such as `__ubuf__ float x[64]`. Declaration 0 is the launch's dynamic UB.
 OPSMITH_ENTRY void* opsmith_place_array(opsmith::abi::Memory memory, unsigned long declaration,

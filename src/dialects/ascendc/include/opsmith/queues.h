@@ -129,6 +129,8 @@ class TQueBind {
     return opsmith::abi::tensor_of<T>(opsmith_dequeue(queue_, 0), bufferType);
   }
 
+  OPSMITH_API TBufHandle DeQue() { return reinterpret_cast<TBufHandle>(std::uintptr_t{opsmith_dequeue(queue_, 0).id}); }
+
   template <TPosition from, TPosition to, typename T>
   OPSMITH_API LocalTensor<T> DeQue() {
     return DeQue<T>();

@@ -11,7 +11,7 @@ namespace {
 /// Memory itself starts as zeros. These are NaN, very large and very negative in every floating type, and
 /// large of either sign in the integers, so that a comparison with anything comes out otherwise for some.
 constexpr std::array<std::uint32_t, kGroupBytes / 4> kGarbage = [] {
-  constexpr std::array<std::uint32_t, 4> kKinds = {0x7FFF7FFF, 0x7B7B7B7B, 0xFBFBFBFB, 0x80018001};
+  constexpr std::array<std::uint32_t, 4> kKinds = {0x7FFF7FFF, 0x7B7B7B7B, 0xFBFBFBFB, 0xFFFFFFFF};
   std::array<std::uint32_t, kGroupBytes / 4> garbage = {};
   for (std::size_t i = 0; i < garbage.size(); ++i) garbage[i] = kKinds[i % kKinds.size()];
   return garbage;

@@ -28,8 +28,10 @@ struct BlockOrder {
 void send(const Call& call, std::uint8_t mode, pipe_t pipe, std::uint8_t id) {
   const machine::Launch& launch = current_launch();
   const machine::Place& place = call.core.place();
-  const Agents senders = mode == 0 ? agents_of(launch, place.kind) : agents_of(launch, place.kind, place.block);
-  call.core.send({senders, mode == 2 ? agents_of(launch, 1 - place.kind, place.block) : senders, id}, pipe, call.site);
+  const Agents senders =
+      mode == 0 ? agents_of(launch, place.kind) : agents_of(launch, place.kind, place.block);
+  call.core.send({senders, mode == 2 ? agents_of(launch, 1 - place.kind, place.block) : senders, id}, pipe,
+                 call.site);
 }
 
 void receive(const Call& call, std::uint8_t id) { call.core.receive(id, PIPE_S, call.site); }
@@ -40,7 +42,8 @@ void require_bytes(const Call& call, const Tensor& tensor, std::uint64_t bytes) 
   const std::optional<machine::Span> allocation = machine::allocation_at(tensor.address);
   const Address end = tensor.memory != Memory::gm ? tensor.end : allocation ? allocation->end : 0;
   if (tensor.address + bytes > end)
-    call.report("out-of-bounds", Severity::error, fmt::format("needs a workspace of {} bytes in {}", bytes, name_of(tensor.memory)));
+    call.report("out-of-bounds", Severity::error,
+                fmt::format("needs a workspace of {} bytes in {}", bytes, name_of(tensor.memory)));
 }
 
 /// A flag that cannot be reached ends the launch, since the wait for it could never end.
@@ -65,12 +68,15 @@ void write_flag(const Call& call, Address address, std::int32_t value) {
 OPSMITH_ENTRY void opsmith_cross_core_set(std::uint8_t mode, pipe_t pipe, std::uint16_t id) {
   const Call call = enter("CrossCoreSetFlag");
   if (!call.require(mode <= 2, "has modes 0, 1 and 2 on this chip, not {}", mode)) return;
-  const bool is_valid = call.require(pipe != PIPE_S && pipe < PIPE_ALL, "cannot follow PIPE_S or PIPE_ALL; name the pipe that did the work");
+  const bool is_valid = call.require(pipe != PIPE_S && pipe < PIPE_ALL,
+                                     "cannot follow PIPE_S or PIPE_ALL; name the pipe that did the work");
   if (!is_valid) call.core.drain(call.site);
   send(call, mode, is_valid ? pipe : PIPE_MTE3, id % kUserSignals);
 }
 
-OPSMITH_ENTRY void opsmith_cross_core_wait(std::uint16_t id) { receive(enter("CrossCoreWaitFlag"), id % kUserSignals); }
+OPSMITH_ENTRY void opsmith_cross_core_wait(std::uint16_t id) {
+  receive(enter("CrossCoreWaitFlag"), id % kUserSignals);
+}
 
 OPSMITH_ENTRY void opsmith_sync_all(bool one_kind, pipe_t trigger) {
   const Call call = enter("SyncAll");
@@ -93,7 +99,9 @@ OPSMITH_ENTRY void opsmith_soft_sync_all(const Tensor& gm, const Tensor& ub, std
   const Call call = enter("SyncAll");
   if (!call.on_vector()) return;
   Agents group = vector_cores();
-  if (!call.require(cores >= 0 && static_cast<std::uint32_t>(cores) <= group.count, "is to join {} cores, and {} run", cores, group.count)) return;
+  if (!call.require(cores >= 0 && static_cast<std::uint32_t>(cores) <= group.count,
+                    "is to join {} cores, and {} run", cores, group.count))
+    return;
   if (cores > 0) group.count = cores;
   require_bytes(call, gm, std::uint64_t{group.count} * kBlockBytes);
   require_bytes(call, ub, std::uint64_t{group.count} * kBlockBytes);
@@ -105,7 +113,8 @@ OPSMITH_ENTRY void opsmith_soft_sync_all(const Tensor& gm, const Tensor& ub, std
   receive(call, kSoftSync);
 }
 
-OPSMITH_ENTRY void opsmith_ib_flag(bool set, const Tensor& gm, bool vector_only, std::int32_t block, std::int32_t event) {
+OPSMITH_ENTRY void opsmith_ib_flag(bool set, const Tensor& gm, bool vector_only, std::int32_t block,
+                                   std::int32_t event) {
   const Call call = enter(set ? "IBSet" : "IBWait");
   if (!call.on_vector()) return;
   const std::int64_t cores = std::int64_t{current_launch().blocks} * (vector_only ? 1 : 2);
@@ -130,7 +139,8 @@ OPSMITH_ENTRY void opsmith_wait_previous_block() {
   if (!call.on_vector()) return;
   call.core.drain(call.site);
   // From the second round on, the first core follows the last.
-  if (std::exchange(call.state<BlockOrder>().has_waited, true) || call.core.place().agent != vector_cores().first)
+  if (std::exchange(call.state<BlockOrder>().has_waited, true) ||
+      call.core.place().agent != vector_cores().first)
     receive(call, kBlockOrder);
 }
 
@@ -140,7 +150,8 @@ OPSMITH_ENTRY void opsmith_notify_next_block() {
   const Agents ring = vector_cores();
   const std::uint32_t self = call.core.place().agent;
   call.core.drain(call.site);
-  call.core.send({{self, 1}, {ring.first + (self - ring.first + 1) % ring.count, 1}, kBlockOrder}, PIPE_MTE3, call.site);
+  call.core.send({{self, 1}, {ring.first + (self - ring.first + 1) % ring.count, 1}, kBlockOrder}, PIPE_MTE3,
+                 call.site);
 }
 
 constexpr std::uint64_t kGroupSlotBytes = 512;

@@ -6,12 +6,14 @@ namespace opsmith::ascendc {
 namespace {
 
 bool has_pipe(const Call& call, unsigned pipe) {
-  return pipe == PIPE_V ? call.on_vector() : (pipe != PIPE_M && pipe != PIPE_MTE1 && pipe != PIPE_FIX) || call.on_cube();
+  return pipe == PIPE_V ? call.on_vector()
+                        : (pipe != PIPE_M && pipe != PIPE_MTE1 && pipe != PIPE_FIX) || call.on_cube();
 }
 
 bool is_valid(const Call& call, pipe_t from, pipe_t to, std::int32_t id) {
   return call.require(from < PIPE_ALL && to < PIPE_ALL, "needs two single pipes") &&
-         call.require(id >= 0 && id < static_cast<int>(machine::kEventIds), "takes an event id from 0 to 7, not {}", id);
+         call.require(id >= 0 && id < static_cast<int>(machine::kEventIds),
+                      "takes an event id from 0 to 7, not {}", id);
 }
 
 }  // namespace
@@ -40,7 +42,8 @@ OPSMITH_ENTRY void opsmith_wait_flag(const char* name, pipe_t from, pipe_t to, s
 OPSMITH_ENTRY void opsmith_pipe_barrier(const char* name, pipe_t pipe) {
   const Call call = enter(name);
   if (pipe == PIPE_ALL) return call.core.drain(call.site);
-  if (call.require(pipe != PIPE_S && pipe < PIPE_ALL, "is not allowed: the scalar unit orders itself") && has_pipe(call, pipe))
+  if (call.require(pipe != PIPE_S && pipe < PIPE_ALL, "is not allowed: the scalar unit orders itself") &&
+      has_pipe(call, pipe))
     call.order(pipe, pipe);
 }
 

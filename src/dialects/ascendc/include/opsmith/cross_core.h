@@ -8,8 +8,10 @@
 OPSMITH_ENTRY void opsmith_cross_core_set(std::uint8_t mode, pipe_t pipe, std::uint16_t id);
 OPSMITH_ENTRY void opsmith_cross_core_wait(std::uint16_t id);
 OPSMITH_ENTRY void opsmith_sync_all(bool one_kind, pipe_t trigger);
-OPSMITH_ENTRY void opsmith_soft_sync_all(const opsmith::abi::Tensor& gm, const opsmith::abi::Tensor& ub, std::int32_t cores);
-OPSMITH_ENTRY void opsmith_ib_flag(bool set, const opsmith::abi::Tensor& gm, bool vector_only, std::int32_t block, std::int32_t event);
+OPSMITH_ENTRY void opsmith_soft_sync_all(const opsmith::abi::Tensor& gm, const opsmith::abi::Tensor& ub,
+                                         std::int32_t cores);
+OPSMITH_ENTRY void opsmith_ib_flag(bool set, const opsmith::abi::Tensor& gm, bool vector_only,
+                                   std::int32_t block, std::int32_t event);
 OPSMITH_ENTRY void opsmith_begin_block_order(const opsmith::abi::Tensor& gm, const opsmith::abi::Tensor& ub);
 OPSMITH_ENTRY void opsmith_wait_previous_block();
 OPSMITH_ENTRY void opsmith_notify_next_block();
@@ -62,25 +64,33 @@ OPSMITH_API void SyncAll() {
 }
 
 template <bool isAIVOnly = true>
-OPSMITH_API void SyncAll(const GlobalTensor<std::int32_t>& gm, const LocalTensor<std::int32_t>& ub, std::int32_t usedCores = 0) {
+OPSMITH_API void SyncAll(const GlobalTensor<std::int32_t>& gm, const LocalTensor<std::int32_t>& ub,
+                         std::int32_t usedCores = 0) {
   opsmith_soft_sync_all(gm.arg(), ub.arg(), usedCores);
 }
 
 template <bool isAIVOnly = true>
-OPSMITH_API void IBSet(const GlobalTensor<std::int32_t>& gm, const LocalTensor<std::int32_t>&, std::int32_t block, std::int32_t event) {
+OPSMITH_API void IBSet(const GlobalTensor<std::int32_t>& gm, const LocalTensor<std::int32_t>&,
+                       std::int32_t block, std::int32_t event) {
   opsmith_ib_flag(true, gm.arg(), isAIVOnly, block, event);
 }
 
 template <bool isAIVOnly = true>
-OPSMITH_API void IBWait(const GlobalTensor<std::int32_t>& gm, const LocalTensor<std::int32_t>&, std::int32_t block, std::int32_t event) {
+OPSMITH_API void IBWait(const GlobalTensor<std::int32_t>& gm, const LocalTensor<std::int32_t>&,
+                        std::int32_t block, std::int32_t event) {
   opsmith_ib_flag(false, gm.arg(), isAIVOnly, block, event);
 }
 
-OPSMITH_API void InitDetermineComputeWorkspace(const GlobalTensor<std::int32_t>& gm, const LocalTensor<std::int32_t>& ub) {
+OPSMITH_API void InitDetermineComputeWorkspace(const GlobalTensor<std::int32_t>& gm,
+                                               const LocalTensor<std::int32_t>& ub) {
   opsmith_begin_block_order(gm.arg(), ub.arg());
 }
-OPSMITH_API void WaitPreBlock(const GlobalTensor<std::int32_t>&, const LocalTensor<std::int32_t>&) { opsmith_wait_previous_block(); }
-OPSMITH_API void NotifyNextBlock(const GlobalTensor<std::int32_t>&, const LocalTensor<std::int32_t>&) { opsmith_notify_next_block(); }
+OPSMITH_API void WaitPreBlock(const GlobalTensor<std::int32_t>&, const LocalTensor<std::int32_t>&) {
+  opsmith_wait_previous_block();
+}
+OPSMITH_API void NotifyNextBlock(const GlobalTensor<std::int32_t>&, const LocalTensor<std::int32_t>&) {
+  opsmith_notify_next_block();
+}
 
 enum class PipeMode : std::uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
 
@@ -92,7 +102,9 @@ class GroupBarrier {
 
   OPSMITH_API void Arrive(std::uint32_t index) { opsmith_group_arrive(workspace_, index, ++arrived_); }
   OPSMITH_API void Wait(std::uint32_t) { opsmith_group_wait(workspace_, arrivals_, ++waited_); }
-  OPSMITH_API std::uint64_t GetWorkspaceLen() const { return 512ULL * (arrivals_ > waiters_ ? arrivals_ : waiters_); }
+  OPSMITH_API std::uint64_t GetWorkspaceLen() const {
+    return 512ULL * (arrivals_ > waiters_ ? arrivals_ : waiters_);
+  }
 
  private:
   std::uint8_t* workspace_;

@@ -10,10 +10,23 @@ OPSMITH_ENTRY void opsmith_wait_flag(const char* name, pipe_t from, pipe_t to, s
 OPSMITH_ENTRY void opsmith_pipe_barrier(const char* name, pipe_t pipe);
 OPSMITH_ENTRY void opsmith_data_sync_barrier();
 
-enum event_t : std::int8_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+enum event_t : std::int8_t {
+  EVENT_ID0,
+  EVENT_ID1,
+  EVENT_ID2,
+  EVENT_ID3,
+  EVENT_ID4,
+  EVENT_ID5,
+  EVENT_ID6,
+  EVENT_ID7
+};
 
-OPSMITH_API void set_flag(pipe_t from, pipe_t to, std::int32_t id) { opsmith_set_flag("set_flag", from, to, id); }
-OPSMITH_API void wait_flag(pipe_t from, pipe_t to, std::int32_t id) { opsmith_wait_flag("wait_flag", from, to, id); }
+OPSMITH_API void set_flag(pipe_t from, pipe_t to, std::int32_t id) {
+  opsmith_set_flag("set_flag", from, to, id);
+}
+OPSMITH_API void wait_flag(pipe_t from, pipe_t to, std::int32_t id) {
+  opsmith_wait_flag("wait_flag", from, to, id);
+}
 OPSMITH_API void pipe_barrier(pipe_t pipe) { opsmith_pipe_barrier("pipe_barrier", pipe); }
 
 namespace AscendC {
@@ -53,8 +66,12 @@ enum class HardEvent : std::uint8_t {
 
 namespace opsmith::abi {
 
-constexpr pipe_t source_of(AscendC::HardEvent event) { return static_cast<pipe_t>(static_cast<int>(event) / 8); }
-constexpr pipe_t target_of(AscendC::HardEvent event) { return static_cast<pipe_t>(static_cast<int>(event) % 8); }
+constexpr pipe_t source_of(AscendC::HardEvent event) {
+  return static_cast<pipe_t>(static_cast<int>(event) / 8);
+}
+constexpr pipe_t target_of(AscendC::HardEvent event) {
+  return static_cast<pipe_t>(static_cast<int>(event) % 8);
+}
 
 inline constexpr const char* kBarrierNames[] = {
     "PipeBarrier<PIPE_S>",    "PipeBarrier<PIPE_V>",    "PipeBarrier<PIPE_M>",   "PipeBarrier<PIPE_MTE1>",

@@ -25,9 +25,10 @@ OPSMITH_ENTRY void opsmith_close_pipe(opsmith::abi::Pool& pool, bool barrier);
 OPSMITH_ENTRY void* opsmith_current_pipe();
 OPSMITH_ENTRY void opsmith_reset_pool(opsmith::abi::Pool& pool);
 /// Gives the queue its buffers; they get no memory if `bytes` is negative.
-OPSMITH_ENTRY void opsmith_init_buffer(opsmith::abi::Pool& pool, opsmith::abi::Queue& queue, std::uint8_t count, std::int64_t bytes);
-OPSMITH_ENTRY void opsmith_init_pool(opsmith::abi::Pool& parent, opsmith::abi::Pool& pool, std::uint32_t bytes,
-                                     const opsmith::abi::Pool* shared);
+OPSMITH_ENTRY void opsmith_init_buffer(opsmith::abi::Pool& pool, opsmith::abi::Queue& queue,
+                                       std::uint8_t count, std::int64_t bytes);
+OPSMITH_ENTRY void opsmith_init_pool(opsmith::abi::Pool& parent, opsmith::abi::Pool& pool,
+                                     std::uint32_t bytes, const opsmith::abi::Pool* shared);
 OPSMITH_ENTRY std::int8_t opsmith_take_event_id(AscendC::HardEvent event, bool reserve);
 OPSMITH_ENTRY void opsmith_release_event_id(AscendC::HardEvent event, std::int8_t id);
 /// What nothing has been given yet.
@@ -115,7 +116,7 @@ class TPipe : public opsmith::abi::Allocator {
   template <typename Tuple>
   OPSMITH_API static void place(opsmith::abi::Queue& queue, std::uint32_t index, const Tuple& where) {
     using opsmith::abi::get;
- opsmith_define_buffer(queue, index, get<0>(where), get<1>(where));
+    opsmith_define_buffer(queue, index, get<0>(where), get<1>(where));
   }
 };
 
@@ -125,24 +126,23 @@ class TBufPool : public opsmith::abi::Allocator {
   OPSMITH_API TBufPool() { pool_ = {opsmith::abi::memory_of(pos), bufIDSize}; }
 };
 
-#define EXTERN_IMPL_BUFPOOL(name, position, buffers)                                                     \
- public:                                                                                                 \
-  static constexpr AscendC::TPosition poolPos = position;                                                \
-  OPSMITH_API void Init() { pool_ = {opsmith::abi::memory_of(position), buffers}; }                      \
-  OPSMITH_API void Reset() { opsmith_reset_pool(pool_); }                                                \
-  OPSMITH_API AscendC::TBufHandle GetBufHandle(std::uint8_t offset) const {                              \
-    return reinterpret_cast<AscendC::TBufHandle>(std::uintptr_t{pool_.first} + offset);                  \
-  }                                                                                                      \
-  OPSMITH_API void SetCurAddr(std::uint32_t offset) { pool_.next = offset; }                             \
-  OPSMITH_API std::uint32_t GetCurAddr() const { return pool_.next; }                                    \
-  OPSMITH_API void SetCurBufSize(std::uint8_t count) { pool_.used = count; }                             \
-  OPSMITH_API std::uint8_t GetCurBufSize() const { return pool_.used; }                                  \
+#define EXTERN_IMPL_BUFPOOL(name, position, buffers)                                    \
+ public:                                                                                \
+  static constexpr AscendC::TPosition poolPos = position;                               \
+  OPSMITH_API void Init() { pool_ = {opsmith::abi::memory_of(position), buffers}; }     \
+  OPSMITH_API void Reset() { opsmith_reset_pool(pool_); }                               \
+  OPSMITH_API AscendC::TBufHandle GetBufHandle(std::uint8_t offset) const {             \
+    return reinterpret_cast<AscendC::TBufHandle>(std::uintptr_t{pool_.first} + offset); \
+  }                                                                                     \
+  OPSMITH_API void SetCurAddr(std::uint32_t offset) { pool_.next = offset; }            \
+  OPSMITH_API std::uint32_t GetCurAddr() const { return pool_.next; }                   \
+  OPSMITH_API void SetCurBufSize(std::uint8_t count) { pool_.used = count; }            \
+  OPSMITH_API std::uint8_t GetCurBufSize() const { return pool_.used; }                 \
   opsmith::abi::Pool pool_ = {opsmith::abi::memory_of(position), buffers}
 
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
  public:
-
   OPSMITH_API std::uint32_t GetCurAddr() const { return next_; }
 
   template <TPosition pos, typename T>
@@ -160,8 +160,9 @@ class LocalMemAllocator {
 
   template <typename T>
   OPSMITH_API LocalTensor<T> Alloc(std::uint32_t size) {
-    constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                        TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+    constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                        TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                        TPosition::C2, TPosition::C2PIPE2GM};
     return Alloc<kPositions[static_cast<int>(hardware)], T>(size);
   }
 

@@ -69,15 +69,17 @@ OPSMITH_API AscendC::LocalTensor<T> tensor_of(Buffer buffer, AscendC::TPosition 
 
 OPSMITH_ENTRY opsmith::abi::Buffer opsmith_alloc_tensor(opsmith::abi::Queue& queue);
 OPSMITH_ENTRY void opsmith_free_tensor(opsmith::abi::Queue& queue, opsmith::abi::BufferId buffer);
-OPSMITH_ENTRY void opsmith_enqueue(opsmith::abi::Queue& queue, opsmith::abi::BufferId buffer, AscendC::TPosition source,
-                                   AscendC::TPosition target);
+OPSMITH_ENTRY void opsmith_enqueue(opsmith::abi::Queue& queue, opsmith::abi::BufferId buffer,
+                                   AscendC::TPosition source, AscendC::TPosition target);
 /// `buffer` is 0 for the oldest.
 OPSMITH_ENTRY opsmith::abi::Buffer opsmith_dequeue(opsmith::abi::Queue& queue, opsmith::abi::BufferId buffer);
 OPSMITH_ENTRY void opsmith_free_all_events(opsmith::abi::Queue& queue);
 OPSMITH_ENTRY bool opsmith_has_idle_buffer(const opsmith::abi::Queue& queue);
 /// `bytes` is negative for all.
-OPSMITH_ENTRY opsmith::abi::Buffer opsmith_get_buffer(const opsmith::abi::Queue& queue, std::int64_t bytes, std::uint32_t offset);
-OPSMITH_ENTRY void opsmith_define_buffer(opsmith::abi::Queue& queue, std::uint32_t index, std::uint64_t offset, std::uint64_t bytes);
+OPSMITH_ENTRY opsmith::abi::Buffer opsmith_get_buffer(const opsmith::abi::Queue& queue, std::int64_t bytes,
+                                                      std::uint32_t offset);
+OPSMITH_ENTRY void opsmith_define_buffer(opsmith::abi::Queue& queue, std::uint32_t index,
+                                         std::uint64_t offset, std::uint64_t bytes);
 
 namespace AscendC {
 
@@ -129,7 +131,9 @@ class TQueBind {
     return opsmith::abi::tensor_of<T>(opsmith_dequeue(queue_, 0), bufferType);
   }
 
-  OPSMITH_API TBufHandle DeQue() { return reinterpret_cast<TBufHandle>(std::uintptr_t{opsmith_dequeue(queue_, 0).id}); }
+  OPSMITH_API TBufHandle DeQue() {
+    return reinterpret_cast<TBufHandle>(std::uintptr_t{opsmith_dequeue(queue_, 0).id});
+  }
 
   template <TPosition from, TPosition to, typename T>
   OPSMITH_API LocalTensor<T> DeQue() {
@@ -149,11 +153,13 @@ class TQueBind {
 
   // For pools of the user's own. A handle is a buffer's number.
   OPSMITH_API void InitStartBufHandle(TBufHandle handle, std::uint8_t count, std::uint32_t) {
-    queue_ = {src, dst, depth, static_cast<opsmith::abi::BufferId>(reinterpret_cast<std::uintptr_t>(handle)), count};
+    queue_ = {src, dst, depth, static_cast<opsmith::abi::BufferId>(reinterpret_cast<std::uintptr_t>(handle)),
+              count};
   }
 
   template <typename Pool>
-  OPSMITH_API void InitBufHandle(Pool*, std::uint32_t index, TBufHandle, std::uint32_t offset, std::uint32_t bytes) {
+  OPSMITH_API void InitBufHandle(Pool*, std::uint32_t index, TBufHandle, std::uint32_t offset,
+                                 std::uint32_t bytes) {
     opsmith_define_buffer(queue_, index, offset, bytes);
   }
 

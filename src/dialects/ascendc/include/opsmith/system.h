@@ -15,7 +15,8 @@ OPSMITH_ENTRY std::int64_t opsmith_sub_block_index();
 OPSMITH_ENTRY std::int64_t opsmith_sub_block_count();
 OPSMITH_ENTRY std::int64_t opsmith_system_cycle();
 OPSMITH_ENTRY void opsmith_init_soc_state();
-OPSMITH_ENTRY void opsmith_set_atomic(const char* name, opsmith::abi::AtomicMode mode, opsmith::abi::Element element);
+OPSMITH_ENTRY void opsmith_set_atomic(const char* name, opsmith::abi::AtomicMode mode,
+                                      opsmith::abi::Element element);
 /// The line that holds the address.
 OPSMITH_ENTRY void opsmith_flush_cache(std::uintptr_t address, bool entire);
 OPSMITH_ENTRY std::uint64_t opsmith_read_uncached(const volatile void* address, std::uint32_t bytes);
@@ -47,9 +48,9 @@ constexpr std::int16_t GetDataBlockSizeInBytes() { return 32; }
 
 OPSMITH_API void InitSocState() { opsmith_init_soc_state(); }
 
-#define OPSMITH_ATOMIC_MODE(name, mode)                                                           \
-  template <typename T = float>                                                                   \
-  OPSMITH_API void name() {                                                                       \
+#define OPSMITH_ATOMIC_MODE(name, mode)                                                            \
+  template <typename T = float>                                                                    \
+  OPSMITH_API void name() {                                                                        \
     opsmith_set_atomic(#name, opsmith::abi::AtomicMode::mode, opsmith::abi::kElementOf<PrimT<T>>); \
   }
 OPSMITH_ATOMIC_MODE(SetAtomicAdd, add)
@@ -66,7 +67,8 @@ enum class DcciDst : std::uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, 
 
 template <typename T, CacheLine extent, DcciDst memory = DcciDst::CACHELINE_OUT>
 OPSMITH_API void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
-  if (memory != DcciDst::CACHELINE_UB) opsmith_flush_cache(tensor.address_, extent == CacheLine::ENTIRE_DATA_CACHE);
+  if (memory != DcciDst::CACHELINE_UB)
+    opsmith_flush_cache(tensor.address_, extent == CacheLine::ENTIRE_DATA_CACHE);
 }
 
 /// UB is not cached.

@@ -15,6 +15,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     if (std::ranges::count(files[0].text, '\n') != std::ranges::count(text, '\n') + kAddedLines) std::abort();
   }
   CMakeVariables variables;
-  follow_cmake(text, variables);
+  follow_cmake(text, variables, [](const std::string&) { return std::vector<CMakeCall>(); });
   return 0;
 }

@@ -115,6 +115,7 @@ inline constexpr bool kIsNumber = kElementOf<T> != Element::other || std::is_enu
     return __builtin_##built_in(static_cast<float>(value)); \
   }
 
+// NOLINTBEGIN(bugprone-std-namespace-modification)
 namespace std {
 
 OPSMITH_HALF_AS_FLOAT(abs, fabsf)
@@ -139,6 +140,7 @@ OPSMITH_API basic_ostream<char, Traits>& operator<<(basic_ostream<char, Traits>&
 }
 
 }  // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
 
 #ifndef __NPU_ARCH__
 namespace opsmith::abi {

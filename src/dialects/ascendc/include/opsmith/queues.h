@@ -132,6 +132,7 @@ class TQueBind {
   }
 
   OPSMITH_API TBufHandle DeQue() {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<TBufHandle>(std::uintptr_t{opsmith_dequeue(queue_, 0).id});
   }
 

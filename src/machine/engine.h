@@ -12,6 +12,7 @@
 #include "machine/gates.h"
 #include "machine/observer.h"
 #include "machine/polling.h"
+#include "machine/read_ahead.h"
 
 namespace opsmith::machine {
 
@@ -136,6 +137,7 @@ class Engine final : public Core {
   void pause(State state, Site site);
   void begin_call(Site site, std::int64_t cycles) {
     fuel_ -= cycles;
+    read_ahead_.step();
     if (fuel_ < 0 || peeking_) pause(State::ready, site);
     if (open_runs_ > 0) close_runs();
   }
@@ -185,6 +187,7 @@ class Engine final : public Core {
   std::size_t flags_set_ = 0;
   Gates gates_;
   Polling polling_;
+  ReadAhead read_ahead_;
   Inbox* inbox_ = nullptr;
   std::uint32_t signals_sent_ = 0;
   std::array<Footprint, kMaxOperands> footprints_;

@@ -60,6 +60,8 @@ void Engine::take_turn(const Instruction& instruction, Lane lane, Route route, L
   fuel_ -= static_cast<std::int64_t>(std::max(bytes / 64, instruction.multiply_adds / 4096));
   for (Observer* observer : observers.before) observer->before(turn);
   if (instruction.operation->execute) perform(instruction);
+  if (turn.footprints.size() > 1 && footprints_[1].allocation && instruction.operands[1].region.bytes >= 1024)
+    read_ahead_.saw_copy(instruction.site.return_address, footprints_[1].hull);
   for (Observer* observer : observers.after) observer->after(turn);
 }
 

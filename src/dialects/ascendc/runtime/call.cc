@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "machine/process.h"
 #include "runtime/buffers.h"
+#include "runtime/launch.h"
 
 namespace opsmith::ascendc {
 
@@ -26,6 +27,16 @@ void Call::issue(machine::Instruction instruction) const {
 void Call::report(const char* rule, Severity severity, const std::string& evidence,
                   const std::string& fix) const {
   core.report({rule, severity, fmt::format("{} {}", site.name, evidence), fix, {{site.return_address}}});
+}
+
+bool Call::warn_if_absent(abi::CoreKind kind) const {
+  if (current_launch().cores_per_block[static_cast<std::size_t>(kind)] == 0) {
+    report("invalid-argument", Severity::warning,
+           fmt::format("does nothing, as this kernel starts no {} cores",
+                       kind == abi::CoreKind::cube ? "cube" : "vector"),
+           "declare the kernel __mix__(1, 2), or for the kind of core that it uses");
+  }
+  return false;
 }
 
 bool Call::require_type(Element element, std::initializer_list<Element> supported, const char* when) const {

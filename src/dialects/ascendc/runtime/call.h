@@ -39,6 +39,12 @@ struct Call {
   [[nodiscard]] bool on_cube() const { return core.place().kind == 0; }
   [[nodiscard]] bool on_vector() const { return core.place().kind == 1; }
 
+  /// The same for an API that computes. It warns if no core of the launch would do the work.
+  [[nodiscard]] bool computes_on(abi::CoreKind kind) const {
+    return core.place().kind == static_cast<std::uint8_t>(kind) || warn_if_absent(kind);
+  }
+  [[nodiscard]] bool warn_if_absent(abi::CoreKind kind) const;
+
   /// This core's own `T`, new for each block. A family keeps its registers in one.
   template <typename T>
   [[nodiscard]] T& state() const {

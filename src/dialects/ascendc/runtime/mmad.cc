@@ -87,7 +87,7 @@ void multiply_without_tensor(const Call& call, const Tensor& c, const Tensor& a,
 }
 
 bool has_work(const Call& call, const AscendC::MmadParams& params) {
-  return call.on_cube() && params.m > 0 && params.n > 0 && params.k > 0;
+  return call.computes_on(abi::CoreKind::cube) && params.m > 0 && params.n > 0 && params.k > 0;
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ void issue_walk(const Call& call, const Walk& walk, const VectorWork& work);
 /// Whether this is a vector core and all are tensors in UB.
 template <typename... Tensors>
 bool takes_vectors(const Call& call, const Tensors&... tensors) {
-  return call.on_vector() && (call.require_in(tensors, Memory::ub) && ...);
+  return call.computes_on(abi::CoreKind::vector) && (call.require_in(tensors, Memory::ub) && ...);
 }
 
 struct TypePair {

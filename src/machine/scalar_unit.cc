@@ -118,9 +118,9 @@ void Engine::set_free_range(Run& run) {
 
 bool Engine::new_scalar_access(const Run& access, Caching caching) {
   const Span span = access.span;
-  // Of a global, only a volatile use is watched: it may be a flag.
+  // Plain loads of globals are mostly of constants, and are not watched.
   const bool is_global = !on_device(span.start) && in_device_image(span);
-  if (is_global && caching == Caching::cached) return true;
+  if (is_global && !access.write && caching == Caching::cached) return true;
   const bool may_be_flag =
       caching != Caching::cached || (!access.write && (all_invalidated_ || !invalidated_lines_.empty()));
   const bool is_rare = (may_be_flag && !on_chip(span.start)) || (access.write && peeking_) || queued_ > 0 ||

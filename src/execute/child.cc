@@ -167,7 +167,8 @@ ChildResult run_child(const std::vector<std::string>& command, const RunSettings
   if (WIFSIGNALED(status) && !result.signal) result.signal = {.number = WTERMSIG(status)};
   if (!reader.was_stopped()) result.exit_status = WEXITSTATUS(status);
   if (result.modules.empty() && result.exceeded == ChildResult::Limit::none)
-    fail("{} could not be started; OPSMITH_CACHE must be where programs may run", command[0]);
+    fail("{} could not be started; if it gave no reason, set OPSMITH_CACHE to where programs may run",
+         command[0]);
   return result;
 }
 

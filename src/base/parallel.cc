@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/round.h"
+
 namespace opsmith {
 
 std::size_t worker_count() {
@@ -48,7 +50,7 @@ void parallel_for(std::size_t items, const std::function<void(std::size_t, std::
 
 void parallel_for_each(std::size_t items, const std::function<void(std::size_t)>& work) {
   const std::size_t batch_size = std::clamp<std::size_t>(items / 64, 4, 1024);
-  parallel_for((items + batch_size - 1) / batch_size, [&](std::size_t batch, std::size_t) {
+  parallel_for(divide_up(items, batch_size), [&](std::size_t batch, std::size_t) {
     for (std::size_t item = batch * batch_size; item < std::min(items, (batch + 1) * batch_size); ++item)
       work(item);
   });

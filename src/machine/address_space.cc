@@ -8,6 +8,7 @@
 #include <cstring>
 #include <map>
 
+#include "base/round.h"
 #include "machine/checks/initialised.h"
 #include "machine/core.h"
 
@@ -15,8 +16,6 @@ namespace opsmith::machine {
 namespace {
 
 constexpr std::uint64_t kHugePageBytes = 2 << 20;
-
-Address round_up(Address address, std::uint64_t unit) { return (address + unit - 1) / unit * unit; }
 
 Address reserve() {
   const std::uint64_t bytes = 2 * kDeviceBytes + kDeviceBytes / 4 + kHugePageBytes;

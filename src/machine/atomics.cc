@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "base/small_float.h"
 #include "machine/engine.h"
+#include "machine/ops/loops.h"
 
 namespace opsmith::machine {
 namespace {
@@ -22,14 +22,10 @@ T combined(Atomic::Mode mode, T old, T added) {
 
 template <typename Stored, auto kWiden = std::identity(), auto kNarrow = std::identity()>
 void combine_as(Atomic::Mode mode, const std::byte* old, Span span) {
-  for (std::uint64_t at = 0; at + sizeof(Stored) <= span.bytes(); at += sizeof(Stored)) {
-    Stored before;
-    Stored after;
-    std::memcpy(&before, old + at, sizeof before);
-    std::memcpy(&after, pointer_to(span.start + at), sizeof after);
-    after = kNarrow(combined(mode, kWiden(before), kWiden(after)));
-    std::memcpy(pointer_to(span.start + at), &after, sizeof after);
-  }
+  std::byte* const fresh = pointer_to(span.start);
+  for (std::size_t i = 0; i < span.bytes() / sizeof(Stored); ++i)
+    store<Stored>(fresh, i,
+                  kNarrow(combined(mode, kWiden(load<Stored>(old, i)), kWiden(load<Stored>(fresh, i)))));
 }
 
 void combine(Atomic atomic, const std::byte* old, Span span) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/round.h"
 #include "machine/instruction.h"
 
 namespace opsmith::machine {
@@ -19,7 +20,7 @@ inline constexpr std::uint64_t kLineBytes = 64;  ///< Of the scalar unit's cache
 inline constexpr std::size_t kCoreKinds = 2;     ///< Matrix cores, then vector cores.
 
 inline Span whole_lines(Span span) {
-  return {span.start - span.start % kLineBytes, (span.end + kLineBytes - 1) / kLineBytes * kLineBytes};
+  return {span.start - span.start % kLineBytes, round_up(span.end, kLineBytes)};
 }
 
 /// Each core has one of each.

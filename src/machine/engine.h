@@ -157,7 +157,7 @@ class Engine final : public Core {
   void scalar_learnt() { uninformed_ = UINT8_MAX; }
 
   bool new_scalar_access(const Run& access, Caching caching) override;
-  bool rare_scalar_access(const Run& run, Caching caching);
+  bool rare_scalar_access(const Run& run, Caching caching, bool is_global);
 
   void close_runs();
   void set_free_range(Run& run);

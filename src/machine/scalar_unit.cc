@@ -86,7 +86,7 @@ void Engine::read_flag(const Run& run, Route route, Look look) {
 }
 
 /// Returns whether it has dealt with the access.
-bool Engine::rare_scalar_access(const Run& run, Caching caching) {
+bool Engine::rare_scalar_access(const Run& run, Caching caching, bool is_global) {
   if (run.write && peeking_) pause(State::ready, run.site);
   // The event that the compiler puts here would wait for queued work on the same bytes.
   for (Pipe pipe = 0; pipe < kMaxPipes && queued_ > 0; ++pipe) {
@@ -94,7 +94,7 @@ bool Engine::rare_scalar_access(const Run& run, Caching caching) {
     while ((kind().scalar_ordered_pipes >> pipe & 1) != 0 && std::ranges::any_of(queues_[pipe], conflicts))
       pause(State::blocked, run.site);
   }
-  const bool is_shared = on_device(run.span.start) ? !on_chip(run.span.start) : in_device_image(run.span);
+  const bool is_shared = is_global || in_shared_memory(run.span.start);
   const Route route = caching == Caching::uncached ? Route::direct : Route::cache;
   if (is_shared && !run.write && (is_fresh(run.span.start) || caching != Caching::cached)) {
     read_flag(run, route, caching == Caching::cached ? Look::after_flush : Look::declared);
@@ -125,7 +125,7 @@ bool Engine::new_scalar_access(const Run& access, Caching caching) {
       caching != Caching::cached || (!access.write && (all_invalidated_ || !invalidated_lines_.empty()));
   const bool is_rare = (may_be_flag && !on_chip(span.start)) || (access.write && peeking_) || queued_ > 0 ||
                        !on_device(span.start);
-  if (is_rare && rare_scalar_access(access, caching)) return is_global || on_device(span.start);
+  if (is_rare && rare_scalar_access(access, caching, is_global)) return is_global || on_device(span.start);
   // Cores store for the first time in different windows. A reader that does not wait for them then comes too
   // early.
   if (access.write && !on_chip(span.start) && !std::exchange(has_stored_, true)) {

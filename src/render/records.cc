@@ -8,6 +8,7 @@
 
 #include "base/number.h"
 #include "base/parallel.h"
+#include "base/round.h"
 #include "base/text.h"
 
 namespace opsmith {
@@ -44,7 +45,7 @@ void write_records(const RecordList& list, Record::Form form, std::string_view f
   constexpr std::size_t kPieceSize = 512;
   std::array<std::string, 32> pieces;
   for (std::size_t done = 0; done < list.size; done += kPieceSize * pieces.size()) {
-    const std::size_t count = std::min(pieces.size(), (list.size - done + kPieceSize - 1) / kPieceSize);
+    const std::size_t count = std::min(pieces.size(), divide_up(list.size - done, kPieceSize));
     parallel_for(count, [&](std::size_t number, std::size_t /*worker*/) {
       std::string piece = std::move(pieces[number]);
       piece.clear();

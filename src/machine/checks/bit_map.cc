@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "base/round.h"
+
 namespace opsmith::machine {
 
 void BitMap::assign(Span span, bool value) const {
@@ -11,8 +13,7 @@ void BitMap::assign(Span span, bool value) const {
     for_each_group(part,
                    [&](Address group, std::uint64_t mask) { assign(group, mask, value ? UINT64_MAX : 0); });
   };
-  const Span whole = {(span.start + kGroupBytes - 1) / kGroupBytes * kGroupBytes,
-                      span.end / kGroupBytes * kGroupBytes};
+  const Span whole = {round_up(span.start, kGroupBytes), span.end / kGroupBytes * kGroupBytes};
   if (whole.empty()) return assign_groups(span);
   assign_groups({span.start, whole.start});
   std::memset(place(whole.start), value ? 0xFF : 0, whole.bytes() / 8);

@@ -63,7 +63,9 @@ class SharedRaces : public Observer {
     if (dirty.empty()) return;
     const auto clock = std::make_shared<const Clock>(core_.clock(kScalar));
     for (const Span span : dirty)
-      notes_.push_back({{span.start, span.bytes()}, {.stamp = stamp, .release = clock}});
+      notes_.push_back({.region = {span.start, span.bytes()},
+                        .access = {.stamp = stamp, .release = clock},
+                        .type = Note::Type::write_back});
     ++flags_written_;
   }
 
@@ -88,9 +90,9 @@ class SharedRaces : public Observer {
       for (const auto& log : std::exchange(shared_.unwritten[allocation], {})) log->replay(shared_.history);
     }
     for (const Note& note : notes_) {
-      if (note.access.seen) {
+      if (note.type == Note::Type::flags_seen) {
         shared_.history.mark_seen(hull_of(note.region));
-      } else if (note.access.site.return_address == 0) {
+      } else if (note.type == Note::Type::write_back) {
         shared_.history.write_back(hull_of(note.region), note.access.stamp, note.access.release);
       } else {
         shared_.history.add(note.region, note.access, note.clock, note.cached_since.get());
@@ -100,12 +102,14 @@ class SharedRaces : public Observer {
   }
 
  private:
-  /// One without a site is a write-back, or says that flags were seen.
   struct Note {
+    enum class Type : std::uint8_t { access, write_back, flags_seen };
+
     Region region;
-    SharedAccess access;
+    SharedAccess access = {};
     Clock clock = {};
     SharedClock cached_since = {};
+    Type type = Type::access;
   };
 
   /// Whether two accesses meet is seen only later, so here the compiler's events are taken to be everywhere.
@@ -173,7 +177,7 @@ class SharedRaces : public Observer {
     }
     if (pipe != kScalar) unexamined_copy_ = access.site.return_address;
     core_.acquire(pipe, shared_.history.released(hull));
-    notes_.push_back({{hull.start, hull.bytes()}, {.seen = true}});
+    notes_.push_back({.region = {hull.start, hull.bytes()}, .type = Note::Type::flags_seen});
     if (turn.route == Route::cache) cache_.fetch(region, clock_of(kScalar));
   }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <vector>
 
+#include "base/round.h"
 #include "base/small_float.h"
 #include "machine/ops/tile_kernels.h"
 
@@ -23,16 +24,16 @@ struct Job {
   const TileKernels& kernels = tile_kernels();
   Element element = operands[1].element;
   std::size_t line_elements = kTileLineBytes * 8 / bit_size(element);
-  std::size_t padded_rows = (shape.rows + kTileLines - 1) / kTileLines * kTileLines;
+  std::size_t padded_rows = round_up(shape.rows, kTileLines);
   std::size_t rows = shape.is_vector ? 1 : padded_rows;
-  std::size_t panels = (shape.columns + kPanelColumns - 1) / kPanelColumns;
+  std::size_t panels = divide_up(shape.columns, kPanelColumns);
   std::size_t panel_bytes = padded_rows * kPanelRowBytes;
 };
 
 /// Aligned to a cache line, so that no vector straddles two.
 float* scratch(std::vector<float>& store, std::size_t count) {
   if (store.size() < count + 16) store.resize(count + 16);
-  return pointer_to<float>((address_of(store.data()) + 63) / 64 * 64);
+  return pointer_to<float>(round_up(address_of(store.data()), 64));
 }
 
 float shortened(float value, const Matmul& shape) {

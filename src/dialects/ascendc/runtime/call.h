@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "base/round.h"
 #include "machine/core.h"
 #include "opsmith/abi.h"
 
@@ -23,6 +24,8 @@ using machine::Region;
 using machine::Use;
 
 inline constexpr std::uint32_t kBlockBytes = 32;
+
+constexpr std::uint64_t whole_blocks(std::uint64_t bytes) { return round_up(bytes, kBlockBytes); }
 
 /// What SetAtomicAdd and its kin have chosen for writes to GM.
 struct AtomicRegister {

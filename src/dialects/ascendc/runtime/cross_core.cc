@@ -1,7 +1,6 @@
 #include "opsmith/cross_core.h"
 
-#include <cstring>
-
+#include "machine/ops/loops.h"
 #include "runtime/launch.h"
 
 namespace opsmith::ascendc {
@@ -53,14 +52,12 @@ void touch_flag(const Call& call, Address address, bool write) {
 
 std::int32_t read_flag(const Call& call, Address address) {
   touch_flag(call, address, false);
-  std::int32_t value = 0;
-  std::memcpy(&value, machine::pointer_to(address), 4);
-  return value;
+  return machine::load<std::int32_t>(machine::pointer_to(address));
 }
 
 void write_flag(const Call& call, Address address, std::int32_t value) {
   touch_flag(call, address, true);
-  std::memcpy(machine::pointer_to(address), &value, 4);
+  machine::store(machine::pointer_to(address), 0, value);
 }
 
 }  // namespace

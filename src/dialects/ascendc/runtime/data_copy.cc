@@ -101,10 +101,6 @@ void check_row_count(const Call& call, std::uint32_t rows) {
   (void)call.require(rows <= kMaxRows, "takes a blockCount of at most {}, and is given {}", kMaxRows, rows);
 }
 
-std::uint64_t whole_blocks(std::uint64_t bytes) {
-  return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
-}
-
 /// What fills a row in UB up to whole blocks.
 Padding padding_of(const Call& call, const DataCopyPadParams& given, std::uint32_t element_bytes) {
   Padding padding = {.element_bits = static_cast<std::uint8_t>(element_bytes * 8),

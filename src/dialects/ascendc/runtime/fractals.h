@@ -19,7 +19,7 @@ inline constexpr std::uint64_t kSumFractalBytes = kFractalRows * machine::kPanel
 inline constexpr std::uint32_t kScalingBytes = 2048;
 
 constexpr std::uint32_t pieces_of(std::uint64_t total, std::uint64_t piece) {
-  return static_cast<std::uint32_t>((total + piece - 1) / piece);
+  return static_cast<std::uint32_t>(divide_up(total, piece));
 }
 
 /// The padding value and the boundary.

@@ -15,10 +15,6 @@ constexpr std::uint64_t kFractalBytes = 512;
 constexpr std::uint16_t kPipeBuffers = 64;
 constexpr std::uint8_t kIdsHeldForMatmul = 3;
 
-std::uint64_t whole_blocks(std::uint64_t bytes) {
-  return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
-}
-
 std::uint8_t& reserved_ids(const Call& call, unsigned from, unsigned to) {
   return call.state<PipeState>().reserved_ids[from * 8 + to];
 }
@@ -117,7 +113,7 @@ OPSMITH_ENTRY void* opsmith_place_array(Memory memory, unsigned long declaration
   if (!is_new) return machine::pointer_to(array->second);
   const std::uint64_t alignment = memory == Memory::ub || memory == Memory::l1 ? kBlockBytes : kFractalBytes;
   const std::uint64_t wanted = declaration == 0 ? current_kernel().dynamic_ub_bytes : bytes;
-  use.array_bytes += (wanted + alignment - 1) / alignment * alignment;
+  use.array_bytes += round_up(wanted, alignment);
   check_capacity(call, memory, use.buffer_end);
   array->second = span.end - std::min(use.array_bytes, span.bytes());
   return machine::pointer_to(array->second);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "machine/ops/loops.h"
 #include "opsmith/system.h"
 #include "runtime/call.h"
 
@@ -12,30 +13,17 @@ using machine::Caching;
 using machine::pointer_to;
 using machine::Span;
 
-template <typename T>
-T read_as(Address address) {
-  T value;
-  std::memcpy(&value, pointer_to(address), sizeof value);
-  return value;
-}
-
-template <typename T>
-void write_as(Address address, std::uint64_t bits) {
-  const auto value = static_cast<T>(bits);
-  std::memcpy(pointer_to(address), &value, sizeof value);
-}
-
 std::uint64_t read_bytes(Address address, std::uint32_t bytes) {
-  if (bytes == 4) return read_as<std::uint32_t>(address);
-  if (bytes == 2) return read_as<std::uint16_t>(address);
+  if (bytes == 4) return machine::load<std::uint32_t>(pointer_to(address));
+  if (bytes == 2) return machine::load<std::uint16_t>(pointer_to(address));
   std::uint64_t bits = 0;
   std::memcpy(&bits, pointer_to(address), bytes);
   return bits;
 }
 
 void write_bytes(Address address, std::uint32_t bytes, std::uint64_t bits) {
-  if (bytes == 4) return write_as<std::uint32_t>(address, bits);
-  if (bytes == 2) return write_as<std::uint16_t>(address, bits);
+  if (bytes == 4) return machine::store<std::uint32_t>(pointer_to(address), 0, bits);
+  if (bytes == 2) return machine::store<std::uint16_t>(pointer_to(address), 0, bits);
   std::memcpy(pointer_to(address), &bits, bytes);
 }
 

@@ -127,7 +127,7 @@ Operand rows_of(const Stream& stream, const Walk& walk) {
   if (walk.has_holes) region.lanes = {stream.item_bytes, item_mask(walk, stream.item_shift)};
   if (row_bytes <= stream.block_bytes || stream.block_stride_bytes == stream.block_bytes) return operand;
   region.bytes = stream.block_bytes;
-  region.steps[0] = {static_cast<std::uint32_t>((row_bytes + region.bytes - 1) / region.bytes),
+  region.steps[0] = {static_cast<std::uint32_t>(divide_up(row_bytes, region.bytes)),
                      stream.block_stride_bytes};
   if (!walk.has_holes && row_bytes % region.bytes != 0)
     region.lanes = {stream.item_bytes, leading_mask(row_bytes / stream.item_bytes)};

@@ -102,7 +102,7 @@ OPSMITH_ENTRY void opsmith_gather_mask(Tensor dst, Tensor src, abi::Source patte
   if (params.src0BlockStride != 1 && rows.bytes > kBlockBytes) {
     rows = {0,
             kBlockBytes,
-            {{{static_cast<std::uint32_t>((rows.bytes + kBlockBytes - 1) / kBlockBytes),
+            {{{static_cast<std::uint32_t>(divide_up(rows.bytes, kBlockBytes)),
                kBlockBytes * params.src0BlockStride}}}};
   }
   rows.steps[1] = {params.repeatTimes, kBlockBytes * params.src0RepeatStride};

@@ -28,16 +28,12 @@ bool takes_strides(const Call& call, const Repeats& repeats) {
          require_range(call, "srcRepStride", repeats.src0.repeat, UINT16_MAX);
 }
 
-std::uint64_t round_up_to_block(std::uint64_t bytes) {
-  return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
-}
-
 /// To find an index, the chip keeps each level's results, from a block of their own.
 void fill_later_levels(const Call& call, const Tensor& work, std::uint64_t level_bytes) {
   const std::uint64_t result_bytes = byte_size(work.element, 2);
   for (Address start = 0; level_bytes > result_bytes;) {
-    start += round_up_to_block(level_bytes);
-    level_bytes = (level_bytes + kRepeatBytes - 1) / kRepeatBytes * result_bytes;
+    start += whole_blocks(level_bytes);
+    level_bytes = divide_up(level_bytes, kRepeatBytes) * result_bytes;
     std::array operands = {operand(work, Use::write, {start, level_bytes})};
     call.order(PIPE_V, PIPE_V);
     call.issue(PIPE_V, machine::kFill, operands, machine::Pattern());

@@ -47,7 +47,7 @@ struct Kernel {
   std::uint32_t blocks;
   std::uint32_t cube_cores_per_block;
   std::uint32_t vector_cores_per_block;
-  bool mixed;  ///< Declared or inferred so, which cross-core flags need; {0, 1} can be either.
+  bool mixed;  ///< Declared or inferred so; {0, 1} can be either.
   void (*cube_entry)(const void* arguments);
   void (*vector_entry)(const void* arguments);
   const void* arguments;
